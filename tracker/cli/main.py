@@ -1,0 +1,56 @@
+"""The `tracker` command."""
+
+import sys
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Annotated
+
+import typer
+
+from tracker.cli import exits
+from tracker.cli.terminal import err, printable, start_logging
+from tracker.errors import UserError
+
+COMMANDS = {
+    "Try it": ["demo", "replay", "names"],
+    "On Kafka": ["run", "send", "watch", "notify", "state", "analyze-worker", "names-worker"],
+    "Measure": ["simulate", "evaluate"],
+}
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(version("topic-tracker"))
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Print the version.")] = False,
+) -> None:
+    """Find, track and retire the topics of a text stream."""
+
+
+def build_app() -> typer.Typer:
+    app = typer.Typer(callback=_root, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+    for panel, names in COMMANDS.items():
+        for name in names:
+            module = f"tracker.cli.{name.replace('-', '_')}"
+            if not find_spec(module):
+                continue
+            command = import_module(module).command
+            if isinstance(command, typer.Typer):
+                app.add_typer(command, name=name, rich_help_panel=panel)
+            else:
+                app.command(name, rich_help_panel=panel)(command)
+    return app
+
+
+def main() -> None:
+    start_logging()
+    try:
+        build_app()(prog_name="tracker")
+    except (UserError, OSError) as error:
+        err.print("Error: " + "\n".join(map(printable, str(error).split("\n"))), soft_wrap=True)
+        sys.exit(exits.FAILED)

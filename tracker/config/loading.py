@@ -1,0 +1,155 @@
+"""Fill the settings from flags, the environment, a file and the defaults, in that order of precedence."""
+
+import difflib
+import os
+from collections.abc import Iterator, Mapping
+from functools import reduce
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import yaml
+from msgspec import inspect
+
+from tracker.config.http import HttpConfig
+from tracker.config.input import InputConfig
+from tracker.config.kafka import KafkaConfig
+from tracker.config.model import ModelConfig
+from tracker.config.names import NamesConfig
+from tracker.config.notify import NotifyConfig
+from tracker.config.text import TextConfig
+from tracker.config.values import Section, Written
+from tracker.errors import UserError
+
+ENVIRONMENT_PREFIX = "TRACKER_"
+
+
+class Config(Section, frozen=True):
+    kafka: KafkaConfig = KafkaConfig()
+    http: HttpConfig = HttpConfig()
+    input: InputConfig = InputConfig()
+    text: TextConfig = TextConfig()
+    model: ModelConfig = ModelConfig()
+    notify: NotifyConfig = NotifyConfig()
+    names: NamesConfig = NamesConfig()
+
+
+def load_config(
+    path: Path | None = None, overrides: Mapping[str, Any] | None = None, environment: Mapping[str, str] = os.environ
+) -> Config:
+    """`overrides` maps dotted keys to values, or to values as typed on a command line."""
+    from_environment = {
+        name.removeprefix(ENVIRONMENT_PREFIX).lower().replace("__", "."): value
+        for name, value in environment.items()
+        if name.startswith(ENVIRONMENT_PREFIX) and "__" in name
+    }
+    tree: dict[str, Any] = {}
+    for source in (_read(path) if path else {}, from_environment, overrides or {}):
+        for key, value in _flatten(source):
+            *sections, name = key.split(".")
+            reduce(lambda node, section: node.setdefault(section, {}), sections, tree)[name] = value
+    return from_plain(tree, Config)
+
+
+def to_plain(section: Section) -> Any:
+    """A section as dicts, lists and scalars, with its secrets starred."""
+    return msgspec.to_builtins(section, enc_hook=str)
+
+
+def from_plain(tree: Any, section: type[Any]) -> Any:
+    try:
+        return msgspec.convert(tree, section, strict=False, dec_hook=lambda kind, value: kind.parse(str(value)))
+    except msgspec.ValidationError as error:
+        reason, _, where = str(error).partition(" - at `$.")
+        key = where.rstrip("`")
+        if key in (keys := setting_types()):
+            raise UserError(f"Bad value for {key}: {reason}. {description(keys[key])}") from None
+        name, _, rest = reason.partition(": ")
+        if f"{key}.{name}" in keys:
+            key, reason = f"{key}.{name}", rest
+        raise UserError(f"Bad value for {key}: {reason}") from None
+
+
+def setting_types(section: inspect.Type | None = None, prefix: str = "") -> dict[str, inspect.Type]:
+    """Every dotted key, in order."""
+    section = _bare(section or inspect.type_info(Config))
+    assert isinstance(section, inspect.StructType)
+    keys = {}
+    for field in section.fields:
+        if isinstance(_bare(field.type), inspect.StructType):
+            keys |= setting_types(field.type, f"{prefix}{field.name}.")
+        else:
+            keys[prefix + field.name] = field.type
+    return keys
+
+
+def description(kind: inspect.Type) -> str:
+    return str((getattr(kind, "extra_json_schema", None) or {}).get("description", ""))
+
+
+def _bare(kind: inspect.Type) -> inspect.Type:
+    return kind.type if isinstance(kind, inspect.Metadata) else kind
+
+
+def _read(path: Path) -> Mapping[str, Any]:
+    try:
+        # Every scalar stays a string until its key's type is known: `language: no` is Norwegian.
+        tree = yaml.load(path.read_bytes(), yaml.BaseLoader)
+    except OSError as error:
+        raise UserError(f"Can't read the config file {path}: {error.strerror}") from None
+    except yaml.MarkedYAMLError as error:
+        # The error's own message quotes the line, which may hold a secret.
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise UserError(f"{path}, line {line}: not valid YAML: {error.problem}") from None
+    except yaml.YAMLError:
+        raise UserError(f"{path} is not UTF-8 or UTF-16 text. Save it as UTF-8.") from None
+    if tree and not isinstance(tree, dict):
+        raise UserError(f"{path} must hold sections and keys, such as `model: {{window: 600}}`")
+    return tree or {}
+
+
+def _flatten(
+    tree: Mapping[str, Any], prefix: str = "", keys: Mapping[str, inspect.Type] | None = None
+) -> Iterator[tuple[str, Any]]:
+    keys = keys or setting_types()
+    for name, value in tree.items():
+        key = f"{prefix}{name}"
+        kind, parent = (_bare(keys[each]) if each in keys else None for each in (key, key.rpartition(".")[0]))
+        if isinstance(kind, inspect.DictType) or any(known.startswith(f"{key}.") for known in keys):
+            if not isinstance(value, Mapping) and value not in ("", None):
+                raise UserError(f"{key} is a section, not a value. Set a key in it, as in {_nearest(key, keys)}.")
+            yield from _flatten(value or {}, f"{key}.", keys)
+        elif kind:
+            yield key, _typed(value, kind)
+        elif isinstance(parent, inspect.DictType):
+            yield key, value
+        elif isinstance(value, Mapping) and value:
+            yield from _flatten(value, f"{key}.", keys)
+        else:
+            raise UserError(f"Unknown setting {key}. Did you mean {_nearest(key, keys)}?")
+
+
+def _nearest(key: str, keys: Mapping[str, object]) -> str:
+    def likeness(known: str) -> float:
+        pairs = (key, known), (key.rpartition(".")[2], known.rpartition(".")[2])
+        return sum(difflib.SequenceMatcher(None, *pair).ratio() for pair in pairs) + known.startswith(f"{key}.")
+
+    return max(keys, key=likeness)
+
+
+def _typed(value: Any, kind: inspect.Type) -> Any:
+    """Settle what a string means where its key's type leaves a choice: nothing, a number or a list."""
+    if isinstance(value, Written):
+        return value.written
+    if not isinstance(value, str):
+        return value
+    choices = {type(choice) for choice in getattr(kind, "types", [kind])}
+    if inspect.NoneType in choices and value in ("", "null", "~"):
+        return None
+    if inspect.BoolType in choices:
+        return yaml.SafeLoader.bool_values.get(value.lower(), value)
+    if inspect.IntType in choices and value.removeprefix("-").isdecimal():
+        return int(value)
+    if inspect.VarTupleType in choices and (inspect.StrType not in choices or "," in value or value.startswith("[")):
+        return [item for part in value.strip("[]").split(",") if (item := part.strip(" \"'"))]
+    return value

@@ -1,0 +1,7 @@
+"""Settings of webhook notifications."""
+
+from tracker.config.values import Section
+
+
+class NotifyConfig(Section, frozen=True):
+    pass

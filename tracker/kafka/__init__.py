@@ -1,0 +1,1 @@
+"""Clients, transactions and the state topic."""

@@ -1,0 +1,1 @@
+"""Name disambiguation. No I/O."""

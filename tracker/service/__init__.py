@@ -1,0 +1,1 @@
+"""The daemon, the workers and replay: they wire the other parts together."""

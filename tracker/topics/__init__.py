@@ -1,0 +1,1 @@
+"""The topic engine. No I/O and no wall clock."""
