@@ -1,0 +1,163 @@
+"""The saved form of a model, the same in a file and in the state topic. docs/state.md describes the format."""
+
+import hashlib
+import math
+import os
+import struct
+from itertools import chain
+from pathlib import Path
+from typing import Any, Self
+
+import msgspec
+import numpy as np
+import zstandard
+from msgspec import Struct
+from numpy.typing import NDArray
+
+from tracker.config.loading import Config, from_plain, to_plain
+from tracker.config.model import ModelConfig
+from tracker.config.text import TextConfig
+from tracker.errors import UserError
+
+FORMAT = 1
+_MAGIC = b"TOPICTRK"
+_HEADER = struct.Struct("<8sIQ32s")  # magic, format, the body's length and its SHA-256
+_MANIFEST_LENGTH = struct.Struct("<Q")
+
+
+class CheckpointError(UserError):
+    """A saved model that can't be used."""
+
+
+class _Manifest(Struct):
+    model: dict[str, Any]
+    text: dict[str, Any]
+    analyzer: str
+    extras: dict[str, Any]
+    arrays: list[tuple[str, Any, tuple[int, ...]]]  # name, element type, shape
+
+
+class Checkpoint(Struct, frozen=True):
+    """A model's arrays, with the settings and the analyser that made them."""
+
+    model: ModelConfig
+    text: TextConfig
+    analyzer: str
+    arrays: dict[str, NDArray[Any]]
+    extras: dict[str, Any] = {}  # JSON of the writer's own, such as the number of records read
+
+    def saved_config(self, config: Config) -> Config:
+        """`config` with the model and text settings that the arrays were made under."""
+        return msgspec.structs.replace(config, model=self.model, text=self.text)
+
+    def require_same_words(self, text: TextConfig, analyzer: str) -> None:
+        """Refuse an analyser that would give the model's words other ids."""
+        if analyzer == self.analyzer:
+            return
+        saved, wanted = to_plain(self.text), to_plain(text)
+        changes = [f"text.{key} was {saved[key]!r}, not {wanted[key]!r}" for key in saved if saved[key] != wanted[key]]
+        if changes:
+            raise CheckpointError(
+                f"The saved model was made with other text settings: {'; '.join(changes)}. "
+                "Go back to those settings, or start a new model."
+            )
+        raise CheckpointError(
+            f"The saved model was made by text analyser {self.analyzer}, and this is {analyzer}. "
+            "Run the version that made it, or start a new model."
+        )
+
+    def to_bytes(self) -> bytes:
+        layouts = [(name, _describe(array.dtype), array.shape) for name, array in self.arrays.items()]
+        manifest = msgspec.json.encode(
+            _Manifest(to_plain(self.model), to_plain(self.text), self.analyzer, self.extras, layouts)
+        )
+        parts = chain([_MANIFEST_LENGTH.pack(len(manifest)), manifest], map(np.ndarray.tobytes, self.arrays.values()))
+        compressor = zstandard.ZstdCompressor(level=1).compressobj()
+        body = b"".join([*map(compressor.compress, parts), compressor.flush()])
+        return _HEADER.pack(_MAGIC, FORMAT, len(body), hashlib.sha256(body).digest()) + body
+
+    @classmethod
+    def from_bytes(cls, data: bytes, origin: str = "The checkpoint") -> Self:
+        """`origin` opens the sentence of a refusal."""
+        reader = zstandard.ZstdDecompressor().stream_reader(_checked_body(data, origin))
+        try:
+            (length,) = _MANIFEST_LENGTH.unpack(reader.read(_MANIFEST_LENGTH.size))
+            manifest = msgspec.json.decode(reader.read(length), type=_Manifest)
+            arrays = {}
+            for name, description, shape in manifest.arrays:
+                element = _element_type(description)
+                raw = bytearray(reader.read(math.prod(shape) * element.itemsize))
+                arrays[name] = np.frombuffer(raw, element).reshape(shape)
+            model, text = from_plain(manifest.model, ModelConfig), from_plain(manifest.text, TextConfig)
+        except (UserError, ValueError, TypeError, struct.error, zstandard.ZstdError, msgspec.DecodeError) as error:
+            raise CheckpointError(
+                f"{origin} holds what this version can't read ({error}). "
+                "Run the version that made it, or start a new model."
+            ) from None
+        return cls(model, text, manifest.analyzer, arrays, manifest.extras)
+
+    def save(self, path: Path) -> None:
+        """Replace the file in one step, so that a crash leaves the old checkpoint or the new one."""
+        draft = path.with_name(f".{path.name}.{os.getpid()}")
+        try:
+            with draft.open("wb") as file:
+                file.write(self.to_bytes())
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        try:
+            return cls.from_bytes(path.read_bytes(), str(path))
+        except OSError as error:
+            raise CheckpointError(f"Can't read the checkpoint {path}: {error.strerror}") from None
+
+
+def _checked_body(data: bytes, origin: str) -> bytes:
+    way_out = "Use an earlier copy, or start a new model."
+    if not _MAGIC.startswith(data[: len(_MAGIC)]):
+        raise CheckpointError(f"{origin} is not a tracker checkpoint, or its start is damaged. {way_out}")
+    if len(data) < _HEADER.size:
+        raise CheckpointError(f"{origin} is truncated: it has only {len(data)} bytes. {way_out}")
+    _, version, length, checksum = _HEADER.unpack_from(data)
+    if version > FORMAT:
+        raise CheckpointError(
+            f"{origin} has format {version}, from a newer version; this one reads format {FORMAT}. "
+            "Upgrade topic-tracker, or start a new model."
+        )
+    body = data[_HEADER.size :]
+    if len(body) < length:
+        raise CheckpointError(f"{origin} is truncated: {length - len(body):,} bytes are missing. {way_out}")
+    if version != FORMAT or len(body) != length or hashlib.sha256(body).digest() != checksum:
+        raise CheckpointError(f"{origin} is damaged: its checksum does not match. {way_out}")
+    return body
+
+
+def _describe(element: np.dtype[Any]) -> Any:
+    """An element type as JSON. NumPy's own description forgets alignment, which compiled code is typed by."""
+    if element.subdtype:
+        return [_describe(element.base), element.shape]
+    if element.names is None or element.fields is None:
+        if element.hasobject:
+            raise TypeError("a checkpoint holds no Python objects")
+        return element.str
+    return {
+        "names": element.names,
+        "formats": [_describe(element.fields[name][0]) for name in element.names],
+        "offsets": [element.fields[name][1] for name in element.names],
+        "itemsize": element.itemsize,
+        "aligned": element.isalignedstruct,
+    }
+
+
+def _element_type(description: Any) -> np.dtype[Any]:
+    if isinstance(description, list):
+        base, shape = description
+        description = _element_type(base), tuple(shape)
+    elif isinstance(description, dict):
+        description = description | {"formats": [_element_type(each) for each in description["formats"]]}
+    element: np.dtype[Any] = np.dtype(description)
+    return element
