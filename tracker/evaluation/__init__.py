@@ -1,1 +1,1 @@
-"""Generated streams and scores."""
+"""Generated streams with their ground truth, and the scores of a result against labels."""
