@@ -1,0 +1,29 @@
+"""What a loop says about itself, for the probes, the metrics and the dashboard."""
+
+import time
+from typing import Literal
+
+State = Literal["starting", "standby", "active", "broker_lost", "finished"]
+
+
+class Health:
+    """The loop sets `state` and `lag`, and calls `beat` on every turn. Any thread may read."""
+
+    def __init__(self, state: State = "starting") -> None:
+        self.state: State = state
+        self.lag: int | None = None  # records that wait in the input, where that is known
+        self._last_beat: float | None = None
+
+    def beat(self) -> None:
+        self._last_beat = time.monotonic()
+
+    def is_live(self, stall_after: float) -> bool:
+        """Start-up may compile for long, so silence counts only from the first beat."""
+        if self._last_beat is None or self.state == "finished":
+            return True
+        return time.monotonic() - self._last_beat < stall_after
+
+    @property
+    def is_ready(self) -> bool:
+        """A standby is ready too, or a rolling update would wait for it for ever."""
+        return self.state in ("standby", "active", "finished")
