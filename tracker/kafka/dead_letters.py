@@ -1,0 +1,27 @@
+"""Setting aside a record that can't be used."""
+
+from tracker.kafka.writer import Message, Record
+
+_REASON_LENGTH = 500
+_FRAMING = 200  # bytes of a batch's and a record's own fields
+_HEADER_FRAMING = 10
+
+
+def dead_letter(record: Record, reason: str, topic: str, record_limit: int) -> Message:
+    """The record as it came, with the reason and its origin in headers. One that is too big to copy is cut."""
+    notes = {"reason": reason[:_REASON_LENGTH], "topic": record.topic, "partition": record.partition}
+    notes |= {"offset": record.offset, "timestamp": record.timestamp}
+    ours = [(f"tracker.{name}", str(note).encode(errors="replace")) for name, note in notes.items()]
+    # kafka-python reads null headers and records that are all null, but writes neither.
+    headers = [(name, value or b"") for name, value in record.headers] + ours
+    key, value = record.key, b"" if record.key is None and record.value is None else record.value
+    size = len(key or b"") + len(value or b"")
+    if size + _size_of(headers) + _FRAMING > record_limit:
+        room = record_limit // 4
+        headers = [*(headers if _size_of(headers) < room else ours), ("tracker.truncated", str(size).encode())]
+        key, value = key and key[:room], value and value[:room]
+    return Message(topic, key, value, headers=headers)
+
+
+def _size_of(headers: list[tuple[str, bytes]]) -> int:
+    return sum(len(name.encode()) + len(value) + _HEADER_FRAMING for name, value in headers)

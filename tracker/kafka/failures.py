@@ -1,0 +1,72 @@
+"""What kafka-python's errors mean for the user."""
+
+import logging
+
+from kafka import errors
+
+from tracker.config.kafka import KafkaConfig
+from tracker.errors import UserError
+
+_RIGHTS = "Check the ACLs of this client's user; docs/operations.md lists the rights that each command needs."
+_TOO_LARGE = "The broker refused a record as too large. Raise the topic's max.message.bytes."
+_NEEDS_THE_USER = {
+    errors.SaslAuthenticationFailedError: (
+        "The broker refused the login: the password or user is likely wrong. "
+        "Check kafka.sasl.username and kafka.sasl.password."
+    ),
+    errors.UnsupportedSaslMechanismError: "The broker does not offer this kafka.sasl.mechanism.",
+    errors.IllegalSaslStateError: "This listener of the broker expects no SASL. Check the port, or unset kafka.sasl.",
+    errors.TopicAuthorizationFailedError: f"Missing rights on the topic {{names}}. {_RIGHTS}",
+    errors.GroupAuthorizationFailedError: f"Missing rights on the consumer group {{names}}. {_RIGHTS}",
+    errors.TransactionalIdAuthorizationFailedError: f"Missing rights on the transactional id {{names}}. {_RIGHTS}",
+    errors.AuthorizationError: f"Missing rights on the cluster. {_RIGHTS}",
+    errors.InconsistentGroupProtocolError: (
+        "Another kind of consumer is in the group {names}. "
+        "All instances need the same kafka.keyed_by_stream, and other programs need a group of their own."
+    ),
+    errors.InvalidSessionTimeoutError: (
+        "The broker refused kafka.session_timeout: it is outside its group.min.session.timeout.ms (usually 6 s) "
+        "and group.max.session.timeout.ms."
+    ),
+    errors.FencedInstanceIdError: "Another instance runs with the same kafka.client.group_instance_id.",
+    errors.MessageSizeTooLargeError: _TOO_LARGE,
+    errors.RecordListTooLargeError: _TOO_LARGE,
+    errors.InvalidRecordError: "The broker refused a record. Is a topic compacted that takes records without a key?",
+    errors.KafkaConfigurationError: "kafka-python refused the settings in kafka.client: {names}",
+}
+
+
+def raise_if_lasting(error: BaseException, subject: str = "") -> None:
+    """Raise a `UserError` if trying again can't help. `subject` stands in where the error names no resource."""
+    for kind, message in _NEEDS_THE_USER.items():
+        # A producer that has failed wraps the cause in its later errors, or only quotes it.
+        if isinstance(error, kind) or kind.__name__ in str(error):
+            named = error.args[0] if isinstance(error, kind) and error.args else subject
+            names = named if isinstance(named, str) else ", ".join(sorted(named))
+            raise UserError(message.format(names=names).replace(" . ", ". ")) from None
+
+
+class LastConnectionError(logging.Handler):
+    """kafka-python reports a failed start as a time-out, and gives the cause to its log alone."""
+
+    error: BaseException | None = None
+
+    def emit(self, record: logging.LogRecord) -> None:
+        for argument in record.args or ():
+            if isinstance(argument, BaseException) and not isinstance(argument, errors.KafkaTimeoutError):
+                self.error = argument
+
+
+def unreachable(config: KafkaConfig, protocol: str, cause: BaseException | None) -> UserError:
+    if cause:
+        raise_if_lasting(cause)
+    detail = str(cause or "no answer").removeprefix("KafkaConnectionError: ")
+    if "CERTIFICATE_VERIFY_FAILED" in detail:
+        hint = "The broker's certificate is not trusted, or is for another name. Check kafka.tls.ca_file."
+    elif "certificate" in detail.lower():
+        hint = "The broker likely wants a client certificate. Check kafka.tls.cert_file and kafka.tls.key_file."
+    elif any(sign in detail for sign in ("refused", "REFUSED", "DNS", "unreachable")):
+        hint = "Is the broker running? Check kafka.bootstrap_servers."
+    else:
+        hint = "Check kafka.bootstrap_servers, and that kafka.tls and kafka.sasl match the broker's listener."
+    return UserError(f"Can't connect to Kafka at {', '.join(config.servers)} over {protocol} ({detail}). {hint}")

@@ -1,0 +1,135 @@
+"""The loop of the stateless workers: read, work, and commit the results with the offsets, exactly once."""
+
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, wait
+from contextlib import closing
+from threading import Event, Thread
+from typing import NamedTuple
+
+from kafka import OffsetAndMetadata
+
+from tracker.config import Config
+from tracker.config.http import Worker
+from tracker.kafka.clients import Clients
+from tracker.kafka.dead_letters import dead_letter
+from tracker.kafka.membership import Member, Share
+from tracker.kafka.topics import ensure_topics
+from tracker.kafka.writer import Message, Record
+from tracker.service.lifetime import Monitor
+from tracker.web.metrics import WorkerMetrics
+
+_POLL_SECONDS = 0.2
+_IDLE_CALL_SECONDS = 1.0
+
+
+class Outcome(NamedTuple):
+    """What one transaction commits."""
+
+    outputs: Sequence[Message] = ()
+    rejected: Sequence[tuple[Record, str]] = ()  # with the reasons; they become dead letters
+    offset: int | None = None  # where a successor starts, if that is before the end of the records given so far
+    note: str = ""  # for the successor; 4,096 bytes at most
+
+
+# One partition's work. It gets the next records, or none about once a second, and may take minutes.
+# None commits nothing.
+Handler = Callable[[list[Record]], Outcome | None]
+
+
+class Job(NamedTuple):
+    name: Worker
+    source: str
+    target: str
+    max_records: int  # in one call of a handler
+    # Called with the last committed note whenever a partition is gained, also after an aborted transaction.
+    make_handler: Callable[[str], Handler]
+    same_partitions: bool = False  # the target needs as many partitions as the source
+
+
+class _Lane:
+    """One partition's handler, and the records that wait for it."""
+
+    def __init__(self, share: Share, job: Job) -> None:
+        (self.partition,) = share.partitions
+        committed = share.committed.get(self.partition)
+        self.handle = job.make_handler(committed.metadata or "" if committed else "")
+        self.waiting: list[Record] = []
+        self.called_at = time.monotonic()
+
+
+def run_worker(config: Config, job: Job, metrics: WorkerMetrics, stop: Event) -> None:
+    """Work until `stop`. A call that is still running then is abandoned, and a successor does it again."""
+    clients = Clients(config.kafka)
+    dead_letters = config.kafka.topics.dead_letters
+    inputs = ensure_topics(clients, [job.source, dead_letters])
+    outputs = ensure_topics(clients, [job.target], inputs.partitions[job.source] if job.same_partitions else None)
+    record_limit = min(inputs.record_limit, outputs.record_limit)
+    group = f"{config.kafka.group_id}-{job.name}"
+
+    def take_up(share: Share) -> _Lane:
+        if job.same_partitions and share.number >= outputs.partitions[job.target]:
+            outputs.partitions.update(ensure_topics(clients, [job.target], share.number + 1).partitions)
+        return _Lane(share, job)
+
+    def read(seconds: float) -> None:
+        metrics.health.beat()
+        records = member.poll(seconds, job.max_records)
+        for lane in member.work.values():
+            lane.waiting += records.get(lane.partition, [])
+        if member.can_commit:
+            for lane in member.work.values():
+                member.hold_back(lane.partition, len(lane.waiting) >= job.max_records)
+            metrics.health.lag = sum(
+                len(lane.waiting) + (member.unread(lane.partition) or 0) for lane in member.work.values()
+            )
+
+    def take_turn(share: Share, lane: _Lane) -> None:
+        records, lane.waiting = lane.waiting[: job.max_records], lane.waiting[job.max_records :]
+        end = lane.waiting[0].offset if lane.waiting else share.fetched[lane.partition]
+        lane.called_at = time.monotonic()
+        call = _in_background(lane.handle, records)
+        # Polling goes on, so that a long call neither evicts this member nor holds up a rebalance.
+        while not member.can_commit or not wait([call], _POLL_SECONDS).done:
+            if stop.is_set():
+                return
+            read(0)
+        if (outcome := call.result()) and share in member.work:
+            letters = [dead_letter(*each, dead_letters, record_limit) for each in outcome.rejected]
+            offset = OffsetAndMetadata(end if outcome.offset is None else outcome.offset, outcome.note)
+            if not member.commit(share, [[*outcome.outputs, *letters]], {lane.partition: offset}):
+                return
+            metrics.committed(len(records), len(letters), [time.time() - each.timestamp / 1000 for each in records])
+        elif not outcome:
+            metrics.committed(len(records))
+
+    member = Member(
+        clients,
+        Monitor(metrics),
+        take_up,
+        group=group,
+        topic=job.source,
+        transactional_prefix=group,
+        record_limit=record_limit,
+    )
+    with closing(member):
+        while not stop.is_set():
+            read(0 if any(lane.waiting for lane in member.work.values()) else _POLL_SECONDS)
+            for share, lane in member.work.items():
+                is_due = lane.waiting or time.monotonic() - lane.called_at > _IDLE_CALL_SECONDS
+                if is_due and member.can_commit and share in member.work and not stop.is_set():
+                    take_turn(share, lane)
+
+
+def _in_background(handle: Handler, records: list[Record]) -> Future[Outcome | None]:
+    """An executor's thread would keep the process from ending in mid-call."""
+    call: Future[Outcome | None] = Future()
+
+    def run() -> None:
+        try:
+            call.set_result(handle(records))
+        except BaseException as error:
+            call.set_exception(error)
+
+    Thread(target=run, name="handler", daemon=True).start()
+    return call
