@@ -1,7 +1,45 @@
 """Settings of reading records."""
 
-from tracker.config.values import Section
+from typing import Annotated, Literal
+from zoneinfo import ZoneInfo
+
+import webencodings
+
+from tracker.config.values import Section, doc
+
+
+class FieldsConfig(Section, frozen=True):
+    text: Annotated[
+        tuple[str, ...], doc("The field with the text, or several to join. A dot goes deeper: payload.body.")
+    ] = ("text",)
+    html: Annotated[str, doc("The field whose HTML is read as its visible text.")] = "html"
+    id: Annotated[str, doc("The field with the text's id.")] = "id"
+    timestamp: Annotated[str, doc("The field with its time. An empty name reads no times.")] = "timestamp"
+    stream: Annotated[str, doc("The field with its stream.")] = "stream"
+    author: Annotated[str, doc("The field with its author.")] = "author"
+    language: Annotated[str, doc("The field with its language code.")] = "language"
+
+    def __post_init__(self) -> None:
+        if not self.text:
+            raise ValueError("text: name at least one field")
 
 
 class InputConfig(Section, frozen=True):
-    pass
+    fields: FieldsConfig = FieldsConfig()
+    format: Annotated[
+        Literal["auto", "jsonl", "json", "csv", "text"], doc("A file's format: auto, jsonl, json, csv (or TSV), text.")
+    ] = "auto"
+    encoding: Annotated[str, doc("The encoding of a file that has no byte-order mark, such as windows-1252.")] = "utf-8"
+    date_order: Annotated[
+        Literal["auto", "day-first", "month-first"], doc("How to read 03/04/2014: auto, day-first or month-first.")
+    ] = "auto"
+    timezone: Annotated[str, doc("The zone of times that name none, such as Europe/Helsinki.")] = "UTC"
+    max_text_length: Annotated[int, doc("Characters in a text; a longer one is rejected.", ge=1, le=10**7)] = 2_000_000
+
+    def __post_init__(self) -> None:
+        if not webencodings.lookup(self.encoding):
+            raise ValueError(f"encoding: {self.encoding!r} is not a name such as utf-8, windows-1252 or shift_jis")
+        try:
+            ZoneInfo(self.timezone)
+        except (KeyError, ValueError, OSError):
+            raise ValueError(f"timezone: {self.timezone!r} is not a name such as UTC or Europe/Helsinki") from None

@@ -1,0 +1,160 @@
+"""One record, from a file or from Kafka, to a `Text` or a `RecordError`."""
+
+import re
+from collections.abc import Callable
+from datetime import datetime
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta
+
+from tracker.config.input import InputConfig
+from tracker.errors import RecordError
+from tracker.files.fields import as_fields, getter, listed, parse_json, spellings, whole
+from tracker.files.times import TimeParser
+from tracker.records import DEFAULT_STREAM, Text
+from tracker.text.html import visible_text
+
+MAX_RECORD_LENGTH = 2**24
+MAX_NAME_LENGTH = 2000  # of an id, which may be a URL, or an author
+MAX_STREAM_LENGTH = 200
+
+_REGISTRY_PREFIX = 5  # a zero byte and the schema's id
+_JSON_START = re.compile(r'[\s\ufeff]*(?:\{|\[\s*[\[\]{"])')
+_BINARY = re.compile("[\x00-\x06\x08\x0e-\x1a\x1c-\x1f]")
+_ROUNDED = re.compile(r"\d[.,]\d{1,5}E\+\d\d")
+_NOT_TEXT = "the value is binary, such as Avro or Protobuf: send JSON or plain UTF-8"
+
+
+class Decoder:
+    """A text that has no id keeps an empty one, for the caller to fill."""
+
+    def __init__(self, config: InputConfig) -> None:
+        self.times = TimeParser(config)
+        self._config = config
+        names = config.fields
+        self._text_parts = [getter(name) for name in names.text]
+        self._html, self._id, self._stream = getter(names.html), getter(names.id), getter(names.stream)
+        self._author, self._language = getter(names.author), getter(names.language)
+        self.timestamp_of = getter(names.timestamp)
+        self._tidy = _tidy_decoder(config)
+
+    def value(self, value: bytes | None) -> Text:
+        """A Kafka value: a JSON object, perhaps behind a Schema Registry prefix, or the text itself."""
+        if value is None:
+            raise RecordError("the value is null")
+        if len(value) > MAX_RECORD_LENGTH:
+            raise RecordError(f"the record is above the limit of {MAX_RECORD_LENGTH:,} bytes")
+        prefixed = value[:1] == b"\0"
+        try:
+            source = (value[_REGISTRY_PREFIX:] if prefixed else value).decode()
+        except UnicodeDecodeError as error:
+            raise RecordError(_NOT_TEXT if prefixed else f"the value is not UTF-8 (byte {error.start})") from None
+        if source[:1] == "{" or _JSON_START.match(source):
+            return self.json(source)
+        if prefixed or _BINARY.search(source):
+            raise RecordError(_NOT_TEXT)
+        return self.record(source.removeprefix("\ufeff"))
+
+    def json(self, source: str) -> Text:
+        return (self.tidy([source]) or [self.record(parse_json(source))])[0]
+
+    def tidy(self, sources: list[Any]) -> list[Text] | None:
+        """JSON records at full speed, if all of them need no more than parsing."""
+        if not self._tidy:
+            return None
+        try:
+            return [
+                Text(record.text, str(record.id), record.timestamp, record.stream, record.author, record.language)
+                for record in map(self._tidy, sources)
+            ]
+        except (ValueError, TypeError, RecursionError):
+            return None
+
+    def record(self, record: object) -> Text:
+        """A parsed record, or a string that is the text itself."""
+        if isinstance(record, str):
+            return Text(self._within_limit(record))
+        fields = as_fields(record)
+        time, language = self.timestamp_of(fields), self._language(fields)
+        return Text(
+            self._text(fields),
+            _name(self._id(fields), "id", MAX_NAME_LENGTH),
+            None if time is None or time == "" else self.times.parse(time),
+            _name(self._stream(fields), "stream", MAX_STREAM_LENGTH).strip() or DEFAULT_STREAM,
+            _author(self._author(fields)),
+            whole(language) if isinstance(language, str) and 0 < len(language) <= MAX_STREAM_LENGTH else None,
+        )
+
+    def _text(self, fields: Any) -> str:
+        parts = [part for get in self._text_parts if (part := get(fields)) is not None]
+        html = self._html(fields)
+        if html is None and not parts:
+            raise RecordError(
+                f"no text in the field {' or '.join(self._config.fields.text)}. "
+                f"The record's fields are: {listed(fields)}. Name the right one in input.fields.text"
+            )
+        try:
+            text = "\n".join(parts)
+        except TypeError:
+            raise RecordError("the text is not a string") from None
+        if isinstance(html, str) and html:
+            visible = visible_text(whole(html))
+            repeated = " ".join(text.split()) in " ".join(visible.split())
+            text = visible if repeated else f"{text}\n{visible}"
+        return self._within_limit(text)
+
+    def _within_limit(self, text: str) -> str:
+        if len(text) > (limit := self._config.max_text_length):
+            raise RecordError(f"the text has {len(text):,} characters, above input.max_text_length ({limit:,})")
+        return whole(text)
+
+
+def _name(value: object, field: str, limit: int) -> str:
+    if value is None:
+        return ""
+    if isinstance(value, str):
+        if "E+" in value and _ROUNDED.fullmatch(value):
+            raise RecordError(f"a spreadsheet has rounded the {field} to {value}: format that column as text")
+    elif isinstance(value, int | float):
+        value = str(value).removesuffix(".0")
+    else:
+        raise RecordError(f"the {field} is neither a string nor a number: point input.fields.{field} at one")
+    if len(value) > limit:
+        raise RecordError(f"the {field} is longer than {limit} characters")
+    return whole(value)
+
+
+def _author(value: object) -> str | None:
+    """Authors are only told apart, so an object or a list serves as well as a name."""
+    try:
+        return None if value is None else whole(str(value)[:MAX_NAME_LENGTH]) or None
+    except RecursionError:
+        return None
+
+
+def _tidy_decoder(config: InputConfig) -> Callable[[str], Any] | None:
+    """Parses straight into a struct. It fails on any record that `Decoder.record` would read differently."""
+    names = msgspec.structs.asdict(config.fields)
+    if len(names["text"]) > 1:
+        return None
+    names["text"] = names["text"][0]
+    keys = [key for name in names.values() for key in spellings(name)]
+    if not all(map(str.isidentifier, names.values())) or len(set(keys)) < len(keys):
+        return None
+
+    def string(limit: int, pattern: str | None = None) -> Any:
+        return Annotated[str, Meta(min_length=1, max_length=limit, pattern=pattern)]
+
+    fields: list[Any] = [
+        ("text", Annotated[str, Meta(max_length=config.max_text_length)]),
+        ("id", string(MAX_NAME_LENGTH) | int, ""),
+        ("timestamp", Annotated[datetime, Meta(tz=True)] | None, None),
+        ("stream", string(MAX_STREAM_LENGTH, r"\A\S(.*\S)?\Z"), DEFAULT_STREAM),
+        ("author", string(MAX_NAME_LENGTH) | None, None),
+        ("language", string(MAX_STREAM_LENGTH) | None, None),
+        ("html", None, None),
+    ]
+    other_keys = {f"other_{index}": key for index, key in enumerate(keys) if key not in names.values()}
+    fields += [(name, None, None) for name in other_keys]
+    return msgspec.json.Decoder(msgspec.defstruct("Tidy", fields, rename=names | other_keys, gc=False)).decode

@@ -1,0 +1,149 @@
+"""CSV and its dialects, as spreadsheets save them and as people type them."""
+
+import csv
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+from typing import Any, NamedTuple
+
+from tracker.errors import UserError
+from tracker.files.decoder import MAX_RECORD_LENGTH
+from tracker.files.fields import listed
+from tracker.files.rows import TOO_LONG, Broken, Rows, split_lines
+
+HEADER_SEARCH = 50  # lines
+_DELIMITERS = ",\t;|"
+_LONGEST_HEADER = 100_000
+
+
+class Header(NamedTuple):
+    line: int  # counted from 0
+    delimiter: str
+    cells: list[str]
+
+
+def cells_of(line: str, delimiter: str) -> list[str]:
+    return [cell.strip() for cell in next(csv.reader([line[:_LONGEST_HEADER]], delimiter=delimiter), [])]
+
+
+def column_name(cell: str) -> str:
+    """Letter case, padding, and spaces for underscores don't tell columns apart."""
+    return "_".join(cell.strip("\ufeff\"' ").casefold().split())
+
+
+def find_header(lines: Sequence[str], wanted: Iterable[str]) -> Header | None:
+    """The first row that names a wanted column, below any title. Its delimiter is the file's."""
+    names = set(map(column_name, wanted))
+    found = [row for row in _candidates(lines) if not names.isdisjoint(map(column_name, row.cells))]
+    # A title may be the very word "Text", so a row with more cells in the next few lines wins over a lone one.
+    near = [row for row in found if row.line <= found[0].line + 3]
+    return min(near, key=lambda row: (sum(map(bool, row.cells)) < 2, row.line, -len(row.cells)), default=None)
+
+
+def _candidates(lines: Sequence[str]) -> list[Header]:
+    numbered = enumerate(lines[:HEADER_SEARCH])
+    return [Header(at, delimiter, cells_of(line, delimiter)) for at, line in numbered for delimiter in _DELIMITERS]
+
+
+def table_rows(pieces: Iterable[str], text_fields: Sequence[str], other_fields: Sequence[str]) -> Iterator[Rows]:
+    """Each row's record has the given fields under their own names, and other columns in lower case."""
+    csv.field_size_limit(MAX_RECORD_LENGTH)
+    blocks = split_lines(pieces)
+    head: list[str] = []
+    header = None
+    for block in blocks:
+        head += block
+        if (header := find_header(head, text_fields)) or len(head) >= HEADER_SEARCH:
+            break
+    if not header:
+        if any(map(str.strip, head)):
+            widest = max(_candidates(head[:5]), key=lambda row: sum(map(bool, row.cells)))
+            raise UserError(
+                f"No column is named {' or '.join(text_fields)}. The columns are: "
+                f"{listed(dict.fromkeys(widest.cells))}. Name the right one with --set input.fields.text=NAME."
+            )
+        return
+    known = {column_name(field): field for field in (*text_fields, *other_fields) if field}
+    columns = [known.get(name, name) for name in map(column_name, header.cells)]
+    if twice := [field for field in known.values() if columns.count(field) > 1]:
+        raise UserError(f"Line {header.line + 1}: two columns are named {twice[0]}. Rename one of them.")
+    yield from _Table(header, columns, text_fields).rows(chain([head[header.line + 1 :]], blocks))
+
+
+class _Table:
+    def __init__(self, header: Header, columns: list[str], text_fields: Sequence[str]) -> None:
+        self._header, self._columns = header, columns
+        self._shortest = 1 + min(index for index, column in enumerate(columns) if column in text_fields)
+        self._waiting: deque[str] = deque()
+        self._taken: list[str] = []  # the lines of the row being parsed
+        self._blocks_read = 0
+
+    def rows(self, blocks: Iterator[list[str]]) -> Iterator[Rows]:
+        line, reread = self._header.line + 2, 0
+        reader = self._reader(blocks)
+        while self._waiting or self._refill(blocks):
+            lines: list[int] = []
+            sources: list[str] = []
+            records: list[Any] = []
+            block = self._blocks_read
+            while self._waiting and block == self._blocks_read:
+                self._taken.clear()
+                try:
+                    record = self._record(next(reader))
+                except csv.Error:
+                    # A stray quote has swallowed the lines after it. They get another reading.
+                    self._waiting.extendleft(reversed(self._taken[1:]))
+                    if (reread := reread + len(self._taken)) > 10 * line + 2_000_000:
+                        raise UserError(f"Line {line}: too many quotes are left open to read this as CSV.") from None
+                    del self._taken[1:]
+                    record, reader = self._unquoted(self._taken[0]), self._reader(blocks)
+                if record:
+                    lines.append(line)
+                    sources.append("\n".join(self._taken))
+                    records.append(record)
+                line += len(self._taken)
+            yield Rows(lines, sources, records)
+
+    def _refill(self, blocks: Iterator[list[str]]) -> bool:
+        self._waiting.extend(next(filter(None, blocks), []))
+        self._blocks_read += 1
+        return bool(self._waiting)
+
+    def _reader(self, blocks: Iterator[list[str]]) -> Iterator[list[str]]:
+        def lines() -> Iterator[str]:
+            length = 0
+            while self._waiting or self._refill(blocks):
+                line = self._waiting.popleft()
+                length = len(line) + 1 + (length if self._taken else 0)
+                self._taken.append(line)
+                if length > MAX_RECORD_LENGTH or len(self._taken) > 200_000:
+                    raise csv.Error
+                yield line + "\n"
+
+        return csv.reader(lines(), delimiter=self._header.delimiter, skipinitialspace=True, strict=True)
+
+    def _record(self, cells: list[str]) -> dict[str, str] | Broken | None:
+        """None for a row of empty cells, or the header again."""
+        width = len(self._columns)
+        if width == 1 and len(cells) > 1:
+            cells = [self._taken[0] if len(self._taken) == 1 else self._header.delimiter.join(cells)]
+        cells = list(map(str.strip, cells))
+        if not any(cells) or cells == self._header.cells:
+            return None
+        if len(cells) != width and (len(cells) < self._shortest or any(cells[width:])):
+            advice = f": put quotes around a cell that holds {self._header.delimiter!r}" if len(cells) > width else ""
+            return Broken(f"the row has {len(cells)} cells and the header {width}{advice}")
+        return dict(zip(self._columns, cells, strict=False))
+
+    def _unquoted(self, line: str) -> dict[str, str] | Broken | None:
+        """Tab-separated and typed files leave quotes as they are: "We won," she said."""
+        if len(line) >= MAX_RECORD_LENGTH:
+            return Broken(TOO_LONG)
+        padded = next(csv.reader([line], delimiter=self._header.delimiter, skipinitialspace=True))
+        plain = line.split(self._header.delimiter) if len(self._columns) > 1 else [line]
+        closed = line.count('"') % 2 == 0
+        if len(plain) == len(self._columns) and (self._header.delimiter == "\t" or len(plain) == 1):
+            return self._record(plain)
+        if closed and len(self._columns) in (len(padded), len(plain)):
+            return self._record(padded if len(padded) == len(self._columns) else plain)
+        return Broken("a quote is left open, or stands undoubled inside a quoted cell")

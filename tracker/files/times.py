@@ -1,0 +1,128 @@
+"""Times, as programs and spreadsheets spell them."""
+
+import re
+from datetime import UTC, datetime, timedelta
+from functools import lru_cache
+from zoneinfo import ZoneInfo
+
+from tracker.config.input import InputConfig
+from tracker.errors import RecordError
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_LARGEST_EPOCH_SECONDS = 1e11  # the year 5138; larger numbers count in smaller units
+_SPREADSHEET_EPOCH = datetime(1899, 12, 30)
+_SPREADSHEET_DAYS = (25569, 73051)  # 1970 to 2099
+_LONGEST = 80
+
+_NUMBER = re.compile(r"-?\d+(?:[.,]\d+)?")
+_COMPACT = re.compile(r"((?:19|20)\d\d[01]\d[0-3]\d)([0-2]\d[0-5]\d[0-5]\d)?")
+_YEAR_LAST = re.compile(r"(?<![\d:./-])(\d\d?)([-/. ]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d:])")
+_CLOCK = re.compile(r"(?:,? (\d\d?)[:.](\d\d)(?:[:.](\d\d))?(?:\s?([AaPp])[Mm])?)?")
+# dateutil follows POSIX, where GMT+2 lies west of Greenwich. People mean east.
+_OFFSET_PREFIX = re.compile(r"(?:GMT|UTC) ?(?=[+-]\d)| \([A-Za-z ]+\)$")
+_ZONE_HOURS = {"UT": 0, "EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
+_ZONE_HOURS |= {"WET": 0, "WEST": 1, "BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9}
+
+
+class AmbiguousDateError(RecordError):
+    """The day and the month could be either way round."""
+
+
+class TimeParser:
+    def __init__(self, config: InputConfig) -> None:
+        self.day_first = {"auto": None, "day-first": True, "month-first": False}[config.date_order]
+        self._zone = UTC if config.timezone == "UTC" else ZoneInfo(config.timezone)
+
+    def parse(self, value: object) -> datetime:
+        try:
+            if isinstance(value, str):
+                time = _written(value.strip(), self.day_first)
+            elif isinstance(value, int | float) and not isinstance(value, bool):
+                time = _from_epoch(value)
+            elif isinstance(value, datetime):
+                time = value
+            else:
+                raise ValueError
+            return (time if time.tzinfo else time.replace(tzinfo=self._zone)).astimezone(UTC)
+        except (ValueError, ArithmeticError):
+            raise RecordError(
+                f"can't read the time {value!r:.{_LONGEST}}: write it like 2014-07-17T15:42:00Z, "
+                "or read no times with an empty input.fields.timestamp"
+            ) from None
+
+
+def shows_day_first(value: object) -> bool | None:
+    """What a date such as 17/07/2014 proves about the order of its file's dates."""
+    if isinstance(value, str) and (date := _YEAR_LAST.search(value[:_LONGEST])):
+        first, second = int(date[1]), int(date[3])
+        if min(first, second) <= 12 < max(first, second) <= 31:
+            return first > 12
+    return None
+
+
+def _from_epoch(number: float) -> datetime:
+    for per_second in (1, 10**3, 10**6, 10**9):
+        if abs(number) < _LARGEST_EPOCH_SECONDS * per_second:
+            return _EPOCH + timedelta(seconds=number / per_second)
+    raise ValueError
+
+
+def _written(value: str, day_first: bool | None) -> datetime:
+    if len(value) > _LONGEST:
+        raise ValueError
+    if _NUMBER.fullmatch(value):
+        if compact := _COMPACT.fullmatch(value):
+            return datetime.fromisoformat(f"{compact[1]}T{compact[2] or '00'}")
+        number = float(value.replace(",", "."))
+        if _SPREADSHEET_DAYS[0] <= number < _SPREADSHEET_DAYS[1]:
+            return _SPREADSHEET_EPOCH + timedelta(seconds=round(number * 86400))
+        return _from_epoch(number)
+    if value[4:5] == "-" and "." not in value[:17]:
+        try:
+            return datetime.fromisoformat(value)
+        except ValueError:
+            pass
+    if not (date := _YEAR_LAST.search(value)):
+        return _spelled_out(value)
+    day, rest = _calendar_day(date[0], day_first), value[: date.start()] + value[date.end() :]
+    if not (clock := _CLOCK.fullmatch(rest)):
+        return _spelled_out(f"{day} {rest}")
+    hour, minute, second = (int(part or 0) for part in clock.group(1, 2, 3))
+    if clock[4]:
+        hour = hour % 12 + 12 * (clock[4] in "Pp")
+    return datetime.fromisoformat(f"{day}T{hour:02}:{minute:02}:{second:02}")
+
+
+@lru_cache(1024)
+def _calendar_day(written: str, day_first: bool | None) -> str:
+    first, second, year = map(int, re.findall(r"\d+", written))
+    if (shown := shows_day_first(written)) is not None:
+        day_first = shown
+    elif day_first is None and first != second and "." not in written:
+        raise AmbiguousDateError(
+            f"in the date {written}, the day could come first or second: "
+            "set input.date_order to day-first or month-first"
+        )
+    day, month = (second, first) if day_first is False else (first, second)
+    century = 0 if year >= 100 else 2000 if year < 69 else 1900
+    return f"{century + year:04}-{month:02}-{day:02}"
+
+
+@lru_cache(1024)
+def _spelled_out(value: str) -> datetime:
+    from dateutil.parser import parse
+
+    value = _OFFSET_PREFIX.sub("", value)
+    # dateutil fills gaps from a default. Two defaults show whether it had to.
+    one, other = (parse(value, default=datetime(2000 + n, n, n), tzinfos=_zone_offset) for n in (1, 3))
+    if one != other:
+        raise ValueError
+    return one
+
+
+def _zone_offset(name: str | None, offset: int | None) -> int | None:
+    if name and offset is None:
+        if name not in _ZONE_HOURS:
+            raise ValueError
+        return _ZONE_HOURS[name] * 3600
+    return offset
