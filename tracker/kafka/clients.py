@@ -5,7 +5,7 @@ import logging
 import ssl
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeVar
 
 import yaml
 from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer
@@ -13,7 +13,10 @@ from kafka.errors import KafkaError, KafkaTimeoutError
 
 from tracker.config.kafka import KafkaConfig, TlsConfig
 from tracker.errors import UserError
+from tracker.kafka.batches import BatchProducer
 from tracker.kafka.failures import LastConnectionError, raise_if_lasting, unreachable
+
+Client = TypeVar("Client", KafkaAdminClient, KafkaConsumer, BatchProducer)
 
 # Exactly once rests on these, or they have a setting of their own that keeps a secret.
 _RESERVED = {
@@ -71,11 +74,11 @@ class Clients:
         }
         return self._connect(KafkaConsumer, defaults | options)
 
-    def producer(self, **options: Any) -> KafkaProducer:
+    def producer(self, **options: Any) -> BatchProducer:
         """It is idempotent, so a retry neither repeats nor reorders records."""
         # Each transaction's first request is retried until the broker has finished the one before.
-        defaults = {"enable_idempotence": True, "retry_backoff_ms": 10, "linger_ms": 20}
-        return self._connect(KafkaProducer, defaults | options)
+        defaults = {"enable_idempotence": True, "retry_backoff_ms": 10}
+        return self._connect(BatchProducer, defaults | options)
 
     @contextmanager
     def explained(self) -> Iterator[None]:
@@ -86,7 +89,7 @@ class Clients:
             raise_if_lasting(error)
             raise UserError(f"Kafka at {', '.join(self.config.servers)} failed: {error}") from None
 
-    def _connect(self, kind: type[Any], options: dict[str, Any]) -> Any:
+    def _connect(self, kind: type[Client], options: dict[str, Any]) -> Client:
         options = self._common | options | self._passed_through
         _last_connection.error = None
         try:

@@ -3,7 +3,6 @@
 from tracker.kafka.writer import Message, Record
 
 _REASON_LENGTH = 500
-_FRAMING = 200  # bytes of a batch's and a record's own fields
 _HEADER_FRAMING = 10
 
 
@@ -12,15 +11,14 @@ def dead_letter(record: Record, reason: str, topic: str, record_limit: int) -> M
     notes = {"reason": reason[:_REASON_LENGTH], "topic": record.topic, "partition": record.partition}
     notes |= {"offset": record.offset, "timestamp": record.timestamp}
     ours = [(f"tracker.{name}", str(note).encode(errors="replace")) for name, note in notes.items()]
-    # kafka-python reads null headers and records that are all null, but writes neither.
     headers = [(name, value or b"") for name, value in record.headers] + ours
-    key, value = record.key, b"" if record.key is None and record.value is None else record.value
+    key, value = record.key, record.value
     size = len(key or b"") + len(value or b"")
-    if size + _size_of(headers) + _FRAMING > record_limit:
+    if size + _size_of(headers) > record_limit:
         room = record_limit // 4
         headers = [*(headers if _size_of(headers) < room else ours), ("tracker.truncated", str(size).encode())]
         key, value = key and key[:room], value and value[:room]
-    return Message(topic, key, value, headers=headers)
+    return Message(topic, key, value, headers=tuple(headers))
 
 
 def _size_of(headers: list[tuple[str, bytes]]) -> int:

@@ -13,7 +13,8 @@ from tracker.kafka.clients import Clients
 
 log = logging.getLogger(__name__)
 
-_PRODUCER_LIMIT = 1_000_000
+_PRODUCER_LIMIT = 1 << 20
+_FRAMING = 500  # a batch's and a record's own fields, and a short key or header
 # Short segments and an eager cleaner, so that replaced snapshots and the journal's texts soon leave the disk.
 _STATE_CONFIGS = {
     "cleanup.policy": "compact",
@@ -27,7 +28,7 @@ _STATE_CONFIGS = {
 
 class Layout(NamedTuple):
     partitions: dict[str, int]
-    record_limit: int  # bytes that a record may have in every one of the topics
+    record_limit: int  # bytes of content that a record may have in every one of the topics
 
 
 def ensure_topics(clients: Clients, names: Sequence[str], partitions: int | None = None) -> Layout:
@@ -45,7 +46,7 @@ def ensure_topics(clients: Clients, names: Sequence[str], partitions: int | None
                 f"The state topic {name} has cleanup.policy={policy}, so retention would delete the model. "
                 "Set cleanup.policy=compact on it, or name a new topic in kafka.topics.state."
             )
-    return Layout(counts, limit)
+    return Layout(counts, limit - _FRAMING)
 
 
 def partition_count(admin: KafkaAdminClient, name: str) -> int:

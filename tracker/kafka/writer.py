@@ -1,26 +1,28 @@
 """Writing records, and knowing that they arrived."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple
+from functools import lru_cache
+from typing import Any
 
 from kafka import ConsumerGroupMetadata, OffsetAndMetadata, TopicPartition
 from kafka.errors import KafkaError
+from kafka.partitioner.default import murmur2
 
+from tracker.kafka.batches import Message
 from tracker.kafka.clients import Clients
+
+__all__ = ["Message", "Record", "Transactions", "Writer", "partition_of"]
 
 # kafka-python's ConsumerRecord: topic, partition, offset, timestamp (ms), key, value, headers.
 Record = Any
 
 
-class Message(NamedTuple):
-    """A record to write. Without a partition, its key decides."""
-
-    topic: str
-    key: bytes | None
-    value: bytes | None
-    partition: int | None = None
-    headers: Sequence[tuple[str, bytes]] = ()
+@lru_cache(maxsize=4096)
+def partition_of(key: bytes | None, partitions: int) -> int:
+    """Where Kafka's Java client puts a key."""
+    return int(murmur2(key or b"") & 0x7FFFFFFF) % partitions
 
 
 class Writer:
@@ -29,19 +31,24 @@ class Writer:
         self._producer = clients.producer(transactional_id=transactional_id, batch_size=record_limit // 2)
         self._receipts: list[Any] = []
 
-    def send(self, messages: Iterable[Message]) -> None:
-        send = self._producer.send
-        self._receipts += [
-            send(topic, value, key, list(headers), partition) for topic, key, value, partition, headers in messages
-        ]
+    def send(self, messages: Sequence[Message]) -> None:
+        counts = {topic: len(self._producer.partitions_for(topic)) for topic in {each.topic for each in messages}}
+        by_partition: dict[tuple[str, int], list[Message]] = defaultdict(list)
+        for message in messages:
+            topic, key, _, partition, _ = message
+            if partition is None:
+                partition = partition_of(key, counts[topic]) if counts[topic] > 1 else 0
+            by_partition[topic, partition].append(message)
+        for place, its_messages in by_partition.items():
+            self._receipts += self._producer.send_all(TopicPartition(*place), its_messages)
 
     def flush(self) -> None:
         """Return once the broker has all that was sent, or raise."""
         self._producer.flush()
         receipts, self._receipts = self._receipts, []
         for receipt in receipts:
-            if not receipt.succeeded():
-                receipt.get()
+            receipt.get()
+        self._producer.raise_if_failed()
 
     def close(self) -> None:
         """Drop what has not been flushed."""

@@ -1,0 +1,201 @@
+"""One share's model in its partition of the state topic: a head, a snapshot and a journal. See docs/state.md."""
+
+import time
+import zlib
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import msgspec
+from kafka import KafkaConsumer, TopicPartition
+from kafka.errors import KafkaTimeoutError
+from msgspec import Struct
+
+from tracker.files.checkpoint import CheckpointError
+from tracker.kafka.clients import Clients
+from tracker.kafka.membership import TIMEOUT_MS
+from tracker.kafka.writer import Message, Record
+
+FORMAT = 1
+WAY_OUT = "Load a backup with `tracker state import`, or start a new model with `tracker state reset`."
+# The note on the daemon's offsets. It shows that there should be a state.
+OFFSET_NOTE = "tracker state"
+
+_HEAD, _TOPIC_IDS = b"head", b"topic-ids"
+
+
+class Head(Struct, kw_only=True):
+    """Ends every transaction, and says which records make up the state."""
+
+    format: int = FORMAT
+    group: str
+    shares: int  # how many models the streams are spread over
+    input: str
+    offsets: dict[int, int] = {}  # a copy of the group's, which expire
+    snapshot_chunks: int = 0  # none after a reset
+    journal_chunks: int = 0
+    journal_checksum: int = 0
+    saved_at: float = 0.0
+
+    def keys(self) -> list[bytes]:
+        return [*_keys("snapshot", 0, self.snapshot_chunks), *_keys("journal", 0, self.journal_chunks), _TOPIC_IDS]
+
+
+class Saved(NamedTuple):
+    head: Head
+    snapshot: bytes
+    journal: bytes
+    next_topic_ids: dict[str, int]  # by stream: above all that were ever published
+
+
+class Remains(NamedTuple):
+    """What can be told of a state in any condition."""
+
+    keys: set[bytes]  # that have a value
+    next_topic_ids: dict[str, int]
+    head: Head | None
+
+
+class StateWriter:
+    """Makes the records that move a state on. `head` is ahead of the topic until they are committed."""
+
+    def __init__(self, topic: str, partition: int, head: Head, record_limit: int) -> None:
+        self.head = head
+        self._topic, self._partition, self._chunk_size = topic, partition, record_limit
+
+    def snapshot(self, checkpoint: bytes) -> list[Message]:
+        """Replace the snapshot and empty the journal. Keys are used again, so compaction bounds the topic."""
+        head, chunks = self.head, self._chunks("snapshot", 0, checkpoint)
+        stale = [*_keys("journal", 0, head.journal_chunks), *_keys("snapshot", len(chunks), head.snapshot_chunks)]
+        head.snapshot_chunks, head.journal_chunks, head.journal_checksum = len(chunks), 0, 0
+        return [*map(self.record, stale), *chunks]
+
+    def journal(self, entry: bytes) -> list[Message]:
+        chunks = self._chunks("journal", self.head.journal_chunks, entry)
+        self.head.journal_chunks += len(chunks)
+        self.head.journal_checksum = zlib.crc32(entry, self.head.journal_checksum)
+        return chunks
+
+    def topic_ids(self, next_topic_ids: dict[str, int]) -> Message:
+        return self.record(_TOPIC_IDS, msgspec.json.encode(next_topic_ids))
+
+    def ending(self) -> Message:
+        self.head.saved_at = time.time()
+        return self.record(_HEAD, msgspec.json.encode(self.head))
+
+    def record(self, key: bytes, value: bytes | None = None) -> Message:
+        return Message(self._topic, key, value, self._partition)
+
+    def _chunks(self, kind: str, first: int, data: bytes) -> list[Message]:
+        parts = [data[start : start + self._chunk_size] for start in range(0, len(data), self._chunk_size)]
+        return list(map(self.record, _keys(kind, first, first + len(parts)), parts))
+
+
+class StateReader:
+    """Reads backwards from the end, so that replaced snapshots that await compaction cost nothing."""
+
+    def __init__(self, clients: Clients) -> None:
+        self._topic = clients.config.topics.state
+        self._consumer: KafkaConsumer = clients.consumer(fetch_max_wait_ms=10)
+
+    def close(self) -> None:
+        self._consumer.close()
+
+    def origin(self, partition: int) -> str:
+        return f"The state in {self._topic} [{partition}]"
+
+    def head(self, partition: int) -> Head | None:
+        for values in self._backwards(partition):
+            if _HEAD in values:
+                return self._parse_head(partition, values)
+        return None
+
+    def read(self, partition: int) -> Saved | None:
+        """None where no state was ever saved."""
+        head = None
+        values: dict[bytes, bytes | None] = {}
+        for values in self._backwards(partition):
+            head = head or self._parse_head(partition, values)
+            if head and all(key in values for key in head.keys()):  # noqa: SIM118
+                break
+        if not head:
+            if any(values.values()):
+                raise self._damaged(partition, "it has records but no head")
+            return None
+        parts = [values.get(key) or b"" for key in head.keys()]  # noqa: SIM118
+        if not all(parts):
+            raise self._damaged(partition, f"the record {head.keys()[parts.index(b'')].decode()} is missing")
+        snapshot, journal = b"".join(parts[: head.snapshot_chunks]), b"".join(parts[head.snapshot_chunks : -1])
+        if zlib.crc32(journal) != head.journal_checksum:
+            raise self._damaged(partition, "the journal's checksum does not match")
+        if (next_topic_ids := _parse_topic_ids(parts[-1])) is None:
+            raise self._damaged(partition, "its list of topic ids can't be read")
+        return Saved(head, snapshot, journal, next_topic_ids)
+
+    def salvage(self, partition: int) -> Remains:
+        keys: set[bytes] = set()
+        kept: dict[bytes, bytes | None] = {}
+        for record in self._records(*self._extent(partition)):
+            (keys.add if record.value else keys.discard)(record.key)
+            if record.key in (_HEAD, _TOPIC_IDS):
+                kept[record.key] = record.value
+        try:
+            head = self._parse_head(partition, kept)
+        except CheckpointError:
+            head = None
+        return Remains(keys, _parse_topic_ids(kept.get(_TOPIC_IDS)) or {}, head)
+
+    def _parse_head(self, partition: int, values: dict[bytes, bytes | None]) -> Head | None:
+        if not (value := values.get(_HEAD)):
+            return None
+        try:
+            if (version := msgspec.json.decode(value)["format"]) > FORMAT:
+                raise CheckpointError(
+                    f"{self.origin(partition)} has format {version}, from a newer version; this one reads "
+                    f"format {FORMAT}. Upgrade topic-tracker, or start a new model with `tracker state reset`."
+                )
+            return msgspec.json.decode(value, type=Head)
+        except (msgspec.DecodeError, UnicodeError, KeyError, TypeError):
+            raise self._damaged(partition, "its head can't be read") from None
+
+    def _damaged(self, partition: int, cause: str) -> CheckpointError:
+        return CheckpointError(f"{self.origin(partition)} is damaged: {cause}. {WAY_OUT}")
+
+    def _backwards(self, number: int) -> Iterator[dict[bytes, bytes | None]]:
+        """Each key's last value, in an ever longer tail of the partition."""
+        partition, first, end = self._extent(number)
+        values: dict[bytes, bytes | None] = {}
+        step = 4
+        while end > first:
+            start = max(first, end - step)
+            values = {record.key: record.value for record in self._records(partition, start, end)} | values
+            yield values
+            end, step = start, step + step // 2
+
+    def _extent(self, number: int) -> tuple[TopicPartition, int, int]:
+        partition = TopicPartition(self._topic, number)
+        self._consumer.assign([partition])
+        first = self._consumer.beginning_offsets([partition], TIMEOUT_MS)[partition]
+        return partition, first, self._consumer.end_offsets([partition], TIMEOUT_MS)[partition]
+
+    def _records(self, partition: TopicPartition, start: int, end: int) -> Iterator[Record]:
+        self._consumer.seek(partition, start)
+        position, moved_at = start, time.monotonic()
+        # By position, since the last offsets may be transaction markers or aborted records, which no poll returns.
+        while position < end:
+            polled = self._consumer.poll(10, end - position).get(partition, [])
+            yield from (record for record in polled if record.offset < end)
+            if (now_at := self._consumer.position(partition, TIMEOUT_MS) or position) > position:
+                position, moved_at = now_at, time.monotonic()
+            elif time.monotonic() - moved_at > TIMEOUT_MS / 1000:
+                raise KafkaTimeoutError(f"no answer for {self._topic} at offset {position}")
+
+
+def _keys(kind: str, start: int, end: int) -> list[bytes]:
+    return [f"{kind}/{index}".encode() for index in range(start, end)]
+
+
+def _parse_topic_ids(value: bytes | None) -> dict[str, int] | None:
+    try:
+        return msgspec.json.decode(value or b"", type=dict[str, int])
+    except (msgspec.DecodeError, UnicodeError):
+        return None
