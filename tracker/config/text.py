@@ -1,11 +1,17 @@
 """Settings of text analysis."""
 
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
 from typing import Annotated, Literal
 
 from tracker.config.values import Section, doc
 
 # The settings that can change under a running model: they leave every word's id as it is.
 CHANGEABLE = ("ignore", "examples", "example_length")
+
+_TAGS = ("NOUN", "PROPN", "VERB", "ADJ", "ADV", "NUM", "INTJ", "SYM", "X")
+_OTHER_CODES = {"no": "nb", "nn": "nb", "iw": "he", "in": "id", "fil": "tl"}
 
 
 class TextConfig(Section, frozen=True):
@@ -28,6 +34,29 @@ class TextConfig(Section, frozen=True):
     ] = "masked"
     example_length: Annotated[int, doc("Characters kept of an example text.", ge=20, le=2000)] = 200
 
+    def __post_init__(self) -> None:
+        if not self.languages:
+            raise ValueError("language: name at least one code")
+        for code in self.languages:
+            if code != "en" and code not in stop_word_files():
+                raise ValueError(f"language: unknown code {code!r}. The valid ones: {', '.join(stop_word_files())}")
+        if not self.parts_of_speech or not {tag.upper() for tag in self.parts_of_speech} <= set(_TAGS):
+            raise ValueError(f"parts_of_speech: choose from {', '.join(_TAGS)}")
+
     @property
     def languages(self) -> tuple[str, ...]:
-        return (self.language,) if isinstance(self.language, str) else self.language
+        return tuple(map(language_code, [self.language] if isinstance(self.language, str) else self.language))
+
+
+def language_code(written: str) -> str:
+    """spaCy's code for a tag such as `pt-BR`."""
+    code = written.strip().lower().replace("_", "-").partition("-")[0]
+    return _OTHER_CODES.get(code, code)
+
+
+@cache
+def stop_word_files() -> dict[str, Path]:
+    """spaCy's lists by language, found without importing spaCy, which takes a second."""
+    spec = find_spec("spacy")
+    assert spec and spec.origin
+    return {path.parent.name: path for path in sorted(Path(spec.origin).parent.glob("lang/*/stop_words.py"))}

@@ -1,47 +1,103 @@
-"""Texts in, word ids out."""
+"""Texts in, word ids out. A text's words depend on that text and the settings alone."""
 
-import re
 from collections.abc import Sequence
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING
 
 import numpy as np
-import Stemmer
 
-from tracker.config.text import TextConfig
+from tracker.compiled import Array
+from tracker.config.text import TextConfig, language_code
 from tracker.records import Text
-from tracker.text.hashing import hash_strings
-from tracker.text.words import ENTRY, SPELLING_BYTES, TOKEN, Words
+from tracker.text.boilerplate import contents
+from tracker.text.chunks import MAX_CHUNKS, SIGHTING, find_chunks
+from tracker.text.hashing import pack
+from tracker.text.languages import stop_words
+from tracker.text.lexicon import MAX_ENTRIES, Lexicon, grown
+from tracker.text.selection import UNKNOWN, choose_words, language_table
+from tracker.text.words import TOKEN, Words
 
-_WORD = re.compile(r"(?:https?://\S+|@\w+)|([^\W\d_]\w+)")
+if TYPE_CHECKING:
+    from tracker.text.tagger import Tagger
+
+# Raise it with any change that gives a word another id: saved models are refused rather than misread.
+_VERSION = 1
+_SIGHTINGS = 2**18  # with MAX_ENTRIES known chunks, the table stays under two thirds full
 
 
 class Analyzer:
     def __init__(self, config: TextConfig) -> None:
-        from spacy.lang.en.stop_words import STOP_WORDS
-
-        self._stop, self._stem = STOP_WORDS, Stemmer.Stemmer("en").stemWords
-        self.version = "0"
-        self.ignored = hash_strings(self._stem([word.lower() for word in config.ignore]))
+        self._config = config
+        self._lexicon = Lexicon(config)
+        self._table = language_table(config.languages)
+        self._home = stop_words().codes.index(config.languages[0])
+        self._scores = np.zeros(len(self._table), np.int32)
+        self._sightings, self._new_slots = np.empty(_SIGHTINGS, SIGHTING), np.empty(_SIGHTINGS, np.int32)
+        self._tokens = np.empty(2 * MAX_CHUNKS, TOKEN)
+        self.ignored = self._lexicon.ignored
+        features = {
+            "words": [],
+            "pos": [config.spacy_model, *sorted(tag.upper() for tag in config.parts_of_speech)],
+            "entities": [config.spacy_model],
+        }[config.features]
+        stemming = "stemmed" if config.stemming else "unstemmed"
+        self.version = " ".join([str(_VERSION), *config.languages, stemming, config.features, *features])
 
     def select(self, texts: Sequence[Text]) -> list[str]:
-        return [text.text for text in texts]
+        """The texts cut down to the configured parts of speech or entities. This is the costly step."""
+        written = contents([text.text for text in texts])
+        return written if self._config.features == "words" else self._tagger.select(written)
 
     def analyze(self, texts: Sequence[Text], selected: bool = False) -> Words:
-        forms: dict[str, int] = {}
-        tokens, starts = [], [0]
-        for text in texts:
-            end = -9
-            for match in _WORD.finditer(text.text):
-                if (form := match[1]) and form.lower() not in self._stop and len(form.encode()) <= SPELLING_BYTES:
-                    at = match.start()
-                    opens = at == 0 or text.text[at - 2 : at] == ". "
-                    tokens.append((forms.setdefault(form, len(forms)), opens, at == end + 1))
-                    end = match.end()
-            starts.append(len(tokens))
-        lexicon = np.zeros(len(forms), ENTRY)
-        lexicon["word"] = hash_strings(self._stem([form.lower() for form in forms]))
-        lexicon["form"] = hash_strings(list(forms))
-        lexicon["capitalised"] = [form != form.lower() for form in forms]
-        spellings = np.array([form.encode() for form in forms], f"S{SPELLING_BYTES}")
-        lexicon["length"] = np.strings.str_len(spellings)
-        lexicon["spelling"] = spellings.view(np.uint8).reshape(-1, SPELLING_BYTES)
-        return Words(np.array(starts), np.array(tokens, TOKEN), lexicon)
+        """With `selected`, the texts come from `select`."""
+        if self._lexicon.size > MAX_ENTRIES:
+            self._lexicon.clear()
+        packed = pack([text.text for text in texts] if selected else self.select(texts))
+        declared = [_language_index(text.language) if text.language else UNKNOWN for text in texts]
+        languages, starts = np.array(declared, np.int64), np.zeros(len(texts) + 1, np.int64)
+        done = 0
+        while len(packed):
+            ends, packed = self._find_chunks(packed, len(texts) - done)
+            self._choose_words(ends, languages[done:], starts[done:])
+            done += len(ends)
+        tokens = self._tokens[: starts[-1]]
+        for language in set(languages.tolist()) - {self._home}:
+            chosen = np.repeat(languages == language, np.diff(starts))
+            tokens["entry"][chosen] = self._lexicon.in_language(tokens["entry"][chosen], stop_words().codes[language])
+        return Words(starts, tokens, self._lexicon.entries)
+
+    def _find_chunks(self, packed: Array, count: int) -> tuple[Array, Array]:
+        """Reads some of the texts. Returns where their sightings end, and the rest of the bytes."""
+        lexicon = self._lexicon
+        if lexicon.chunk_count > MAX_ENTRIES:
+            lexicon.forget_chunks()
+        ends, new_bytes = np.empty(count, np.int64), np.empty(len(packed), np.uint8)
+        texts, read, new, length = find_chunks(packed, lexicon.slots, self._sightings, ends, self._new_slots, new_bytes)
+        if new:
+            try:
+                lexicon.learn(
+                    new_bytes[: length - 1].tobytes().decode(errors="replace").split("\0"), self._new_slots[:new]
+                )
+            except BaseException:
+                lexicon.clear()  # or the new slots would stay empty
+                raise
+        return ends[:texts], packed[read:]
+
+    def _choose_words(self, ends: Array, languages: Array, starts: Array) -> None:
+        known = self._lexicon.slots, self._lexicon.traits, stop_words().lists, self._table, self._scores, self._home
+        done = 0
+        while (done := choose_words(self._sightings, ends, *known, done, languages, self._tokens, starts)) < len(ends):
+            self._tokens = grown(self._tokens, starts[done], 2 * len(self._tokens))
+
+    @cached_property
+    def _tagger(self) -> "Tagger":
+        from tracker.text.tagger import Tagger
+
+        return Tagger(self._config)
+
+
+@lru_cache(256)
+def _language_index(tag: str) -> int:
+    """A tag that names no known language, such as `und`, leaves the text to the vote."""
+    codes = stop_words().codes
+    return codes.index(code) if (code := language_code(tag)) in codes else UNKNOWN

@@ -27,15 +27,22 @@ def hash_strings(strings: Sequence[str]) -> Array:
 
 @step
 def mix(state: np.uint64, byte: np.uint8) -> np.uint64:
-    state = (state ^ np.uint64(byte)) * _PRIME
-    return state ^ (state >> _FOLD)
+    return (state ^ np.uint64(byte)) * _PRIME
+
+
+@step
+def finish(state: np.uint64) -> np.uint64:
+    """Stirs the high bits into the low ones, which have seen little of the string."""
+    state = (state ^ (state >> _FOLD)) * _PRIME
+    return max(state ^ (state >> _FOLD), np.uint64(1))
 
 
 @kernel
 def _hash_packed(packed: Array, hashes: Array) -> None:
     state, done = SEED, 0
     for byte in packed:
-        state = mix(state, byte)
-        if byte == 0:
-            hashes[done] = max(state, np.uint64(1))
+        if byte:
+            state = mix(state, byte)
+        else:
+            hashes[done] = finish(state)
             state, done = SEED, done + 1

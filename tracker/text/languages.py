@@ -1,0 +1,125 @@
+"""Each language's stop words and stemmer."""
+
+import re
+import unicodedata
+from functools import cache
+from importlib.util import module_from_spec, spec_from_file_location
+from pathlib import Path
+
+import numpy as np
+import Stemmer
+
+from tracker.config.text import stop_word_files
+from tracker.text.spelling import keys_of
+
+# These inflect so much that a text needs their stemmer even when nobody named the language. Elsewhere, a guessed
+# stemmer would do more harm, by giving one name different stems in different texts, than good.
+INFLECTED = ("fi", "et", "hu", "tr", "cs", "pl", "lt", "eu")
+
+# Lists that are too short, or too seldom right, to guess a language from.
+_NAMED_ONLY = ("dsb", "ga", "gd", "grc", "hsb", "ht", "kmr", "la", "lb", "lg", "lij", "sa", "tn", "yo")
+
+_SCRIPT_LANGUAGES = {
+    "CYRILLIC": ("ru", "uk", "bg", "sr", "mk", "ky", "tt"),
+    "ARABIC": ("ar", "fa", "ur"),
+    "DEVANAGARI": ("hi", "ne", "mr", "sa"),
+    "GREEK": ("el", "grc"),
+    "TAMIL": ("ta",),
+    "ARMENIAN": ("hy",),
+}
+_SCRIPTS = {code: script for script, codes in _SCRIPT_LANGUAGES.items() for code in codes}
+_SNOWBALL_CODES = {"nb": "no"}
+_STRESS_MARK = re.compile("[\u0300\u0301]")
+
+_MORE_ENGLISH = "said says rt mt pls plz thx dont doesnt didnt cant wont isnt im ive hi hello dear thanks thank"
+
+# English words that other lists hold. They are no sign of another language.
+_LOOK_ALIKES = """
+ad akin ale allen alt ant ante arm art asia asian ate aura bad bald bag ban bar bare bat bay ben bent bet bin biz bland
+bra car care cat cent certain circa cite co com come comment conform consigned cum dan dare dell den dice die dies
+different dig dine dire diverse dock dog door dot dove duke embargo encore end etc eventual exact face fan fare fast
+favor fin final fine fins fire folk font gang gene god gross gusto gut halo hat hay hit hop hue ii iii ill inc
+inclusive ion jam jim jose kim kong lag land lap later like link lite local logo lot male man mare mat mayor mega men
+mere met min mind mint mod mode multi nato net nice noon nova ok ons opt ore pan par pat pet pic pie plus pole possible
+pot pour premier press primer pro prof pure quasi quest relative sale salvo sang sap save sea sean sedan seize sense
+sent sept sex sim solo son sons spate state stop store sub sue suit tag tale tam tame tan taps tempo tenant tend tens
+tie ties tim tin toe tom ton tone tons total tout tyre usa vain van vet visa visas want war zen zero drug email
+"""
+
+
+class StopWords:
+    """Every list at once. Words that the same languages list share a group; group 0 is in no list."""
+
+    def __init__(self) -> None:
+        self.codes = list(stop_word_files())
+        self.guessable = [code for code in self.codes if code not in _NAMED_ONLY]
+        look_alike = 1 << len(self.codes)
+        listed_by = dict.fromkeys(_LOOK_ALIKES.split(), look_alike)
+        for index, (code, path) in enumerate(stop_word_files().items()):
+            for key in keys_of([*_listed(path), *(_MORE_ENGLISH.split() if code == "en" else [])]):
+                listed_by[key] = listed_by.get(key, 0) | 1 << index
+        groups = {0: 0}
+        self.group_of = {key: groups.setdefault(bits, len(groups)) for key, bits in listed_by.items()}
+        packed = np.frombuffer(b"".join(bits.to_bytes(32, "little") for bits in groups), np.uint8).reshape(-1, 32)
+        table = np.unpackbits(packed, axis=1, bitorder="little").astype(bool)
+        self.lists = np.ascontiguousarray(table[:, : len(self.codes)])  # group × language
+        self.look_alike = table[:, len(self.codes)]
+
+
+@cache
+def stop_words() -> StopWords:
+    return StopWords()
+
+
+def _listed(path: Path) -> list[str]:
+    spec = spec_from_file_location("stop_words", path)
+    assert spec and spec.loader
+    module = module_from_spec(spec)
+    spec.loader.exec_module(module)
+    # Without its apostrophe, "d'" would be any lone letter, and "we'll" would be "well".
+    return [word for word in module.STOP_WORDS if "'" not in word and "’" not in word and "." not in word]
+
+
+class Stems:
+    """A word is stemmed by its text's language, or by one that is written in its script."""
+
+    def __init__(self, languages: tuple[str, ...], enabled: bool) -> None:
+        self._languages, self._enabled = languages, enabled
+        self._stemmers: dict[str, Stemmer.Stemmer | None] = {}
+
+    def of(self, keys: list[str], language: str) -> list[str]:
+        stems = self._stem(keys, self._for_script("LATIN", language))
+        if not "".join(keys).isascii():
+            for index, key in enumerate(keys):
+                if not key.isascii():
+                    stems[index] = self._beyond_ascii(key, language)
+        return stems
+
+    def _beyond_ascii(self, key: str, language: str) -> str:
+        script = _script(key[0])
+        language = self._for_script(script, language)
+        if language == "en" and script == "LATIN" and len(key) > 4:
+            # English spells México as Mexico, and so do people in a hurry.
+            key = unicodedata.normalize("NFC", _STRESS_MARK.sub("", unicodedata.normalize("NFD", key)))
+        return self._stem([key], language)[0]
+
+    def _for_script(self, script: str, language: str) -> str:
+        for code in (language, *self._languages):
+            if _SCRIPTS.get(code, "LATIN") == script:
+                return code
+        return _SCRIPT_LANGUAGES.get(script, ("en",))[0]
+
+    def _stem(self, keys: list[str], language: str) -> list[str]:
+        if language not in self._stemmers:
+            try:
+                self._stemmers[language] = Stemmer.Stemmer(_SNOWBALL_CODES.get(language, language), 0)
+            except KeyError:
+                self._stemmers[language] = None
+        stemmer = self._stemmers[language] if self._enabled else None
+        return stemmer.stemWords(keys) if stemmer else keys.copy()
+
+
+@cache
+def _script(letter: str) -> str:
+    script = unicodedata.name(letter, "").partition(" ")[0]
+    return script if script in _SCRIPT_LANGUAGES else "LATIN"

@@ -1,0 +1,151 @@
+"""Choosing a text's words: its stop words tell its language, and that tells which of them to drop.
+
+The home language is the first configured one. Its stop words go, unless the text names another language or another
+configured one wins. A language wins when its stop words in the text outweigh the home language's. Those that may be
+something else, a name (Los Angeles) or an English word (war, die), weigh little and go only after a plain win.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tracker.compiled import Array, kernel, step
+from tracker.text.chunks import MAX_CHUNKS
+from tracker.text.languages import INFLECTED, stop_words
+
+UNKNOWN = -1
+
+# A stop word's vote. Long ASCII words are more often a name in lower case than short or accented ones are.
+LOOK_ALIKE_VOTE, CAPITALISED_VOTE, LONG_VOTE, FULL_VOTE = range(4)
+_WIN, _PLAIN_WIN = 3, 5
+
+LANGUAGE = np.dtype(
+    [
+        ("standing", np.int32),  # the higher wins a tie, and 0 never wins
+        ("configured", np.bool_),
+        ("stems", np.bool_),  # a win gives the text its stemmer
+    ],
+    align=True,
+)
+
+
+class Verdict(NamedTuple):
+    """Which stop words go."""
+
+    home: bool
+    score: int  # those of every language with this score; 0 for none
+    doubtful: bool
+    capitalised: bool
+
+
+def language_table(configured: tuple[str, ...]) -> Array:
+    words = stop_words()
+    ranked = [*configured, *(code for code in words.guessable if code not in INFLECTED), *INFLECTED]
+    table = np.zeros(len(words.codes), LANGUAGE)
+    for index, code in enumerate(words.codes):
+        standing = len(ranked) - ranked.index(code) if code in ranked else 0
+        table[index] = standing, code in configured, code in configured or code in INFLECTED
+    return table
+
+
+@kernel
+def choose_words(
+    sightings: Array,
+    ends: Array,
+    slots: Array,
+    traits: Array,
+    lists: Array,
+    table: Array,
+    scores: Array,
+    home: int,
+    text: int,
+    languages: Array,
+    tokens: Array,
+    starts: Array,
+) -> int:
+    """Writes the tokens of the texts from `text` on while there is room, and returns the first text not done.
+
+    `languages` holds each text's declared language or UNKNOWN, and gets the one to stem it by.
+    """
+    while text < len(ends) and starts[text] + MAX_CHUNKS <= len(tokens):
+        own, room = sightings[ends[text - 1] if text else 0 : ends[text]], tokens[starts[text] :]
+        guess = languages[text] == UNKNOWN
+        if guess:
+            languages[text], verdict = home, Verdict(guess, np.int64(0), not guess, not guess)
+        else:
+            scores[:] = 0
+            scores[languages[text]] = 1
+            verdict = Verdict(languages[text] == home, np.int64(languages[text] != home), not guess, not guess)
+        count, foreign = _write(own, slots, traits, lists, scores, verdict, room)
+        if guess and foreign:
+            winner, verdict = _vote(own, slots, traits, lists, table, scores, home)
+            if verdict.score:
+                count, _ = _write(own, slots, traits, lists, scores, verdict, room)
+                languages[text] = winner if table[winner].stems else home
+        starts[text + 1] = starts[text] + count
+        text += 1
+    return text
+
+
+@step
+def _write(
+    sightings: Array, slots: Array, traits: Array, lists: Array, scores: Array, verdict: Verdict, out: Array
+) -> tuple[int, bool]:
+    """Returns the count of tokens, and whether the stop words left could win the text for another language."""
+    count = home_votes = other_votes = 0
+    after_word = False
+    for index in range(len(sightings)):
+        sighting = sightings[index]
+        slot = slots[np.uint32(sighting.slot)]
+        opens, after_word = sighting.opens, after_word & sighting.adjacent
+        for entry in range(slot.first, slot.first + min(slot.count, MAX_CHUNKS - count)):
+            trait = traits[np.uint32(entry)]
+            kept = trait.word & ~(trait.at_home & verdict.home)
+            if verdict.score and kept and trait.group:
+                may_go = (verdict.doubtful or trait.vote >= LONG_VOTE) and (
+                    verdict.capitalised or opens or not trait.capitalised
+                )
+                kept = not (may_go and _is_listed(lists[trait.group], scores, verdict.score))
+            home_votes += trait.vote * trait.at_home
+            other_votes += trait.vote * kept
+            # Written in any case, since a branch here would be guessed wrongly every other word.
+            token = out[np.uint64(count)]
+            token.entry, token.opens, token.joined = entry, opens & ~trait.hashtag, after_word & ~trait.hashtag
+            count += kept
+            opens, after_word = False, kept & ~trait.hashtag
+    return count, other_votes >= _WIN and 8 * other_votes > home_votes
+
+
+@step
+def _is_listed(listing: Array, scores: Array, score: int) -> bool:
+    found = False
+    for language in range(len(scores)):
+        found |= listing[language] & (scores[language] == score)
+    return found
+
+
+@step
+def _vote(
+    sightings: Array, slots: Array, traits: Array, lists: Array, table: Array, scores: Array, home: int
+) -> tuple[int, Verdict]:
+    scores[:] = 0
+    capitals = 0  # less the stop words in lower case: above 0 in a title or a shout
+    for index in range(len(sightings)):
+        slot = slots[sightings[index].slot]
+        for entry in range(slot.first, slot.first + slot.count):
+            trait = traits[entry]
+            if trait.group:
+                capitals += 1 if trait.capitalised else -1
+                listing, vote = lists[trait.group], np.int32(trait.vote)
+                for language in range(len(scores)):
+                    scores[language] += vote * listing[language]
+    winner = home
+    for language in range(len(scores)):
+        if not table[language].standing:
+            scores[language] = 0
+        tie = scores[language] == scores[winner] and table[language].standing > table[winner].standing
+        if tie or scores[language] > scores[winner]:
+            winner = language
+    lead, configured = scores[winner] - scores[home], table[winner].configured
+    score = np.int64(scores[winner]) * (lead >= _WIN)
+    return winner, Verdict(not configured, score, configured or lead >= _PLAIN_WIN, configured or capitals > 0)
