@@ -87,15 +87,17 @@ class History:
             if self._buffered == BUFFER_ROWS:
                 self._fold()
 
-    def tallies(self) -> tuple[Tallies, Tallies]:
-        """Each topic's texts by position, and all texts that came with a time by epoch millisecond."""
-        rows = self._buffer[:, : self._buffered]
-        position, topic, previous = rows[[0, 2, 3]].astype(np.int64)
-        joined, left = np.flatnonzero(topic >= 0), np.flatnonzero(previous >= 0)
-        changes = tallies_of(topic[joined], position[joined]), tallies_of(previous[left], position[left], -1)
-        times = rows[1][(previous == FIRST_ASSIGNMENT) & np.isfinite(rows[1])]
-        ticks = tallies_of(0, np.rint(times * 1000).astype(np.int64))
-        return np.hstack((self._topics, *changes)), np.hstack((self._clock, ticks))
+    def topic_tallies(self) -> Tallies:
+        """Each topic's texts by position. Those of a merged topic count for the one that it went into."""
+        tallies = self._raw_topic_tallies()
+        _rekey(tallies, _survivors(self.entries))
+        return tallies
+
+    def clock_tallies(self) -> Tallies:
+        """All texts that came with a time, by epoch millisecond."""
+        _, time, _, previous = self._buffer[:, : self._buffered]
+        times = time[(previous == FIRST_ASSIGNMENT) & np.isfinite(time)]
+        return np.hstack((self._clock, tallies_of(0, np.rint(times * 1000).astype(np.int64))))
 
     def copy(self) -> Self:
         """A copy that is quick to take, for another thread to read at leisure."""
@@ -123,8 +125,14 @@ class History:
         history._buffer[:, : history._buffered] = rows
         return history
 
+    def _raw_topic_tallies(self) -> Tallies:
+        position, topic, previous = self._buffer[[0, 2, 3], : self._buffered].astype(np.int64)
+        joined, left = np.flatnonzero(topic >= 0), np.flatnonzero(previous >= 0)
+        changes = tallies_of(topic[joined], position[joined]), tallies_of(previous[left], position[left], -1)
+        return np.hstack((self._topics, *changes))
+
     def _fold(self) -> None:
-        topics, clock = self.tallies()
+        topics, clock = self._raw_topic_tallies(), self.clock_tallies()
         self._buffered = 0
         if len(self.entries) > MAX_EVENTS:
             self._forget(topics, before=int(self._buffer[0].max()))
@@ -137,14 +145,19 @@ class History:
             return
         kept = _worth_keeping(settled)
         self.entries = kept + self.entries[len(settled) :]
-        known, heirs = {entry.topic for entry in kept}, survivors(settled)
+        known, heirs = {entry.topic for entry in kept}, _survivors(settled)
         gone = {entry.topic for entry in settled} - known
-        orphans = np.isin(topics[KEY], list(gone))
-        heir_of = {topic: heirs[topic] if heirs.get(topic) in known else FORGOTTEN for topic in gone}
-        topics[KEY, orphans] = [heir_of[topic] for topic in topics[KEY, orphans].tolist()]
+        _rekey(topics, {topic: heirs[topic] if heirs.get(topic) in known else FORGOTTEN for topic in gone})
 
 
-def survivors(entries: Sequence[Entry]) -> dict[int, int]:
+def _rekey(tallies: Tallies, new_keys: Mapping[int, int]) -> None:
+    if new_keys:
+        old, new = np.array(sorted(new_keys.items())).T
+        moved = np.isin(tallies[KEY], old)
+        tallies[KEY, moved] = new[old.searchsorted(tallies[KEY, moved])]
+
+
+def _survivors(entries: Sequence[Entry]) -> dict[int, int]:
     """For each merged topic, the one that has its texts now."""
     heirs: dict[int, int] = {}
     for entry in reversed(entries):

@@ -24,7 +24,9 @@ def no_tallies() -> Tallies:
 
 
 def coarsened(tallies: Tallies, target: int) -> Tallies:
-    """About `target` tallies with the same totals, ordered by key and place."""
+    """About `target` tallies with the same totals."""
+    if tallies.shape[1] <= target:
+        return tallies
     keys, first, last, counts = tallies.take(np.lexsort((tallies[FIRST], tallies[KEY])), axis=1)
     sizes = np.abs(counts)
     harm = np.empty(len(keys))  # of joining each tally to the one before it

@@ -12,6 +12,8 @@ class Health:
     def __init__(self, state: State = "starting") -> None:
         self.state: State = state
         self.lag: int | None = None  # records that wait in the input, where that is known
+        # Each stream's position at its last commit. Later events may yet be undone. None where nothing is committed.
+        self.committed: dict[str, int] | None = None
         self._last_beat: float | None = None
 
     def beat(self) -> None:

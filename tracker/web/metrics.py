@@ -3,7 +3,7 @@
 from collections import Counter as Tally
 from collections.abc import Iterator, Sequence
 from operator import attrgetter
-from typing import get_args
+from typing import TYPE_CHECKING, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,6 +14,9 @@ from prometheus_client.utils import floatToGoString
 
 from tracker.records import EventKind, Severity, Status, Update
 from tracker.web.health import Health, State
+
+if TYPE_CHECKING:
+    from tracker.api import Tracker
 
 _LATENCY_BOUNDS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 15, 60, 300, 3600)
 _DISTANCE_BOUNDS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95, 0.99, 1)
@@ -89,6 +92,11 @@ class Metrics(WorkerMetrics):
             "tracker_distance", "Reconstruction distance of matched and emerging texts.", _DISTANCE_BOUNDS
         )
         super().__init__(health)
+
+    def settled(self, tracker: "Tracker") -> None:
+        """Note that all which the tracker has read is committed: after a commit, and after a restore."""
+        positions = {name: stream.position for name, stream in tracker.streams.items()}
+        self.health.committed = (self.health.committed or {}) | positions
 
     def published(self, update: Update) -> None:
         for status, count in Tally(map(attrgetter("status"), update.assignments)).items():

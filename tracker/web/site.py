@@ -1,20 +1,37 @@
 """The daemon's server: probes, metrics, API and dashboard."""
 
 import logging
-from collections.abc import Callable, Iterable
 
-from tracker.api import Tracker
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, JSONResponse, Response
+from starlette.routing import Route
+
 from tracker.config.http import HttpConfig
+from tracker.web.endpoints import Api
+from tracker.web.gauges import ModelGauges
 from tracker.web.guard import NO_TOKEN
 from tracker.web.metrics import Metrics
+from tracker.web.openapi import describe
+from tracker.web.page import dashboard
 from tracker.web.server import Server
+from tracker.web.streams import Streams, Trackers
 
 log = logging.getLogger(__name__)
 
 
-def serve(config: HttpConfig, metrics: Metrics, trackers: Callable[[], Iterable[Tracker]]) -> Server:
+def serve(config: HttpConfig, metrics: Metrics, trackers: Trackers) -> Server:
     """`trackers` is called from other threads, and gives those that this process has at that moment."""
-    server = Server(config, config.port, metrics)
+    metrics.registry.register(ModelGauges(trackers))
+    api = Api(Streams(trackers, metrics.health), metrics.health, config.stall_after.seconds)
+
+    async def page(request: Request) -> Response:
+        return HTMLResponse(dashboard())
+
+    async def description(request: Request) -> Response:
+        return JSONResponse(describe(api.endpoints))
+
+    routes = [Route("/", page), Route("/api/openapi.json", description), *map(api.route, api.endpoints)]
+    server = Server(config, config.port, metrics, routes)
     if server.on_loopback or config.token:
         log.info("Dashboard on %s", server.url)
     else:

@@ -1,0 +1,152 @@
+import json
+from collections import Counter
+from datetime import datetime
+
+import msgspec
+import pytest
+from jsonschema import Draft202012Validator
+from openapi_spec_validator import validate
+from tracker.api import Tracker
+
+from tests.web.support import FED, add_event, ask, fed, served, texts
+from tracker.web.endpoints import MAX_BODY_BYTES
+
+JSON = {"Content-Type": "application/json"}
+
+
+@pytest.fixture(scope="module")
+def server():
+    with served(fed()[0]) as server:
+        yield server
+
+
+@pytest.fixture(scope="module")
+def update():
+    return fed()[1]
+
+
+@pytest.fixture(scope="module")
+def final_topics(update):
+    """Each text's topic, as a subscriber would work it out."""
+    merges = {event.data.topic: event.data.into for event in update.events if event.kind == "merged"}
+
+    def heir(topic):
+        return heir(merges[topic]) if topic in merges else topic
+
+    return {each.id: heir(each.topic) for each in update.assignments}
+
+
+def test_every_answer_fits_the_description(server):
+    description = ask(server, "/api/openapi.json").json
+    validate(description)
+    topic = ask(server, "/api/topics").json["topics"][0]["id"]
+    for path, methods in description["paths"].items():
+        [(method, operation)] = methods.items()
+        if content := operation["responses"]["200"]["content"].get("application/json"):
+            answer = ask(server, path.format(id=topic), JSON, b'{"text": "refund"}' if method == "post" else None)
+            assert answer.status == 200, path
+            Draft202012Validator(content["schema"] | {"components": description["components"]}).validate(answer.json)
+
+
+def test_topics_have_the_texts_that_were_assigned_to_them(server, final_topics):
+    sizes = Counter(topic for topic in final_topics.values() if topic is not None)
+    topics = ask(server, "/api/topics?limit=1000").json["topics"]
+    assert {each["id"]: each["texts"] for each in topics if each["texts"]} == sizes
+    assert ask(server, "/api/topics?offset=2&limit=3").json["topics"] == topics[2:5]
+    word = topics[3]["keywords"][0].split()[0]
+    found = ask(server, f"/api/topics?search={word.upper()}").json
+    assert topics[3] in found["topics"]
+    assert found["total"] < len(topics)
+
+
+def test_history_counts_each_bucket_exactly(server, final_topics):
+    counts = ask(server, "/api/history?buckets=17&top=5").json
+    edges = [datetime.fromisoformat(time) for time in counts["times"]]
+    buckets = [[text for text in texts()[:FED] if edges[at] <= text.timestamp < edges[at + 1]] for at in range(17)]
+    assert counts["texts"] == list(map(len, buckets))
+    assert sum(counts["texts"]) == FED
+    assert len(counts["topics"]) == 5
+    for series in counts["topics"]:
+        assert series["counts"] == [sum(final_topics[text.id] == series["id"] for text in each) for each in buckets]
+
+
+def test_history_goes_by_position_without_times():
+    tracker = Tracker()
+    tracker.feed(texts(timed=False)[:1000])
+    with served(tracker) as server:
+        counts = ask(server, "/api/history?buckets=4&after_position=200").json
+        assert (counts["times"], counts["positions"]) == (None, [200, 400, 600, 800, 1000])
+        assert ask(server, "/api/history?since=2020-01-01T00:00:00Z").status == 400
+
+
+@pytest.mark.parametrize(("order", "key", "step"), [("oldest", "after", 1), ("newest", "before", -1)])
+def test_pages_of_events_add_up_to_what_was_published(server, update, order, key, step):
+    pages = [ask(server, f"/api/events?limit=7&order={order}").json]
+    while pages[-1]["more"]:
+        pages.append(ask(server, f"/api/events?limit=7&order={order}&{key}={pages[-1]['cursor']}").json)
+    assert [event for page in pages for event in page["events"]] == json.loads(msgspec.json.encode(update.events))[
+        ::step
+    ]
+
+
+def test_events_can_be_filtered(server, update):
+    alarms = [event.id for event in update.events if event.is_alarm and event.kind in ("emerged", "surged")]
+    assert alarms
+    assert [
+        each["id"] for each in ask(server, "/api/events?alarms=true&type=emerged&type=surged").json["events"]
+    ] == alarms
+
+
+def test_a_merge_moves_the_texts_and_links_both_topics():
+    tracker, _ = fed()
+    with served(tracker) as server:
+        first, second = ask(server, "/api/topics").json["topics"][:2]
+        add_event(tracker, "merged", second["id"], into=first["id"])
+        server.trackers[:] = [Tracker.from_state(tracker.state(), tracker.config)]
+        kept, gone = (ask(server, f"/api/topics/{each['id']}").json for each in (first, second))
+    assert kept["topic"]["texts"] == first["texts"] + second["texts"]
+    assert second["id"] in kept["absorbed"]
+    assert (gone["topic"]["state"], gone["topic"]["into"]) == ("merged", first["id"])
+
+
+def test_weighing_learns_nothing(server):
+    topic = ask(server, "/api/topics?state=live").json["topics"][0]
+    before = server.trackers[0].digest()
+    weighed = ask(server, "/api/weigh", JSON, json.dumps({"text": " ".join(topic["keywords"])})).json
+    assert weighed["topic"] == topic["id"]
+    assert sum(weighed["weights"].values()) == pytest.approx(1, abs=0.01)
+    assert server.trackers[0].digest() == before
+
+
+def test_a_stream_is_chosen_by_any_name():
+    tracker = Tracker()
+    tracker.feed(texts("eu/shop ü")[:5] + texts("us")[:3])
+    with served(tracker) as server:
+        assert ask(server, "/api/status").json["streams"] == {"eu/shop ü": 5, "us": 3}
+        assert ask(server, "/api/history?stream=eu%2Fshop+%C3%BC&buckets=1").json["texts"] == [5]
+        assert "several streams" in ask(server, "/api/topics").json["error"]
+
+
+@pytest.mark.parametrize(
+    ("path", "body", "status", "reason"),
+    [
+        ("/api/topics?stream=nowhere", None, 404, "no such stream"),
+        ("/api/topics/99999", None, 404, "no topic 99999"),
+        ("/api/topics/first", None, 400, "id"),
+        ("/api/topics?limt=3", None, 400, "limt"),
+        ("/api/events?limit=1000000", None, 400, "limit"),
+        ("/api/history?since=yesterday", None, 400, "since"),
+        ("/api/history?since=2999-01-01T00:00:00Z", None, 400, "ends before"),
+        ("/api/history?since=0001-01-01T00:00:00%2B10:00", None, 400, "years"),
+        ("/api/history?topic=99999", None, 404, "no topic"),
+        ("/api/weigh", None, 405, "Not Allowed"),
+        ("/api/weigh", b"{", 400, "truncated"),
+        ("/api/weigh", b'{"text": 3}', 400, "text"),
+        ("/api/weigh", b'{"text": "\xff"}', 400, "utf-8"),
+        pytest.param("/api/weigh", b" " * (MAX_BODY_BYTES + 1), 413, "limit", id="too large"),
+    ],
+)
+def test_a_bad_request_is_told_why(server, path, body, status, reason):
+    answer = ask(server, path, JSON, body)
+    assert answer.status == status
+    assert reason in answer.json["error"]

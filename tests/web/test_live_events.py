@@ -1,0 +1,105 @@
+import json
+import socket
+from contextlib import closing, contextmanager
+from itertools import islice
+
+from tracker.api import Tracker
+
+from tests.broker import wait_until
+from tests.web.support import FED, add_event, ask, connect, fed, served, texts
+from tracker.web import live_events
+
+
+@contextmanager
+def subscribed(server, query="", headers=None):
+    """The messages that carry data, each as a dict of its fields."""
+
+    def messages(response):
+        fields = {}
+        for line in response:
+            if line.strip():
+                name, _, value = line.decode().strip().partition(": ")
+                fields[name] = value
+                continue
+            if "data" in fields:
+                yield fields | {"data": json.loads(fields["data"])}
+            fields = {}
+
+    with closing(connect(server)) as connection:
+        connection.request("GET", f"/api/events/live?{query}", headers=headers or {})
+        with connection.getresponse() as response:
+            assert response.getheader("content-type").startswith("text/event-stream")
+            yield messages(response)
+
+
+def ids(messages, count):
+    return [message["data"]["id"] for message in islice(messages, count)]
+
+
+def test_a_subscriber_gets_what_comes_and_resumes_after_a_restart():
+    tracker, _ = fed()
+    with served(tracker) as server, subscribed(server) as messages:
+        events = tracker.feed(texts()[FED:]).events
+        first = next(messages)
+    restored = Tracker.from_state(tracker.state(), tracker.config)
+    with served(restored) as server, subscribed(server, "after=0", {"Last-Event-ID": first["id"]}) as messages:
+        assert [first["data"]["id"], *ids(messages, len(events) - 1)] == [event.id for event in events]
+
+
+def test_a_subscriber_may_come_before_the_first_text():
+    tracker = Tracker()
+    with served(tracker) as server, subscribed(server, "alarms=true") as messages:
+        alarms = [event.id for event in tracker.feed(texts()[:FED]).events if event.is_alarm]
+        assert ids(messages, len(alarms)) == alarms
+
+
+def test_events_wait_for_their_commit():
+    tracker, update = fed()
+    with served(tracker) as server:
+        server.metrics.settled(tracker)
+        later = tracker.feed(texts()[FED:]).events
+        assert len(ask(server, "/api/events?limit=1000").json["events"]) == len(update.events)
+        with subscribed(server) as messages:
+            server.metrics.settled(tracker)
+            assert ids(messages, len(later)) == [event.id for event in later]
+
+
+def test_a_subscriber_is_told_of_forgotten_events_and_of_a_new_start():
+    tracker, update = fed()
+    del tracker.streams["default"].history.entries[2:5]
+    with served(tracker) as server:
+        with subscribed(server, "after=2") as messages:
+            assert next(messages) == {"event": "gap", "data": {"forgotten": 3}}
+            assert next(messages)["id"] == "6"
+        with subscribed(server, "after=99999") as messages:
+            reset = next(messages)
+            assert (reset["event"], reset["id"]) == ("reset", str(len(update.events)))
+
+
+def test_a_client_that_never_reads_holds_up_neither_the_loop_nor_others():
+    tracker, _ = fed()
+    for _ in range(400):
+        add_event(tracker, "changed", 1, label="long " * 8000)
+    with socket.socket() as stuck, served(tracker) as server:
+        stuck.connect(("127.0.0.1", server.port))
+        stuck.sendall(b"GET /api/events/live?after=0 HTTP/1.1\r\nHost: localhost\r\n\r\n")
+        stuck.recv(1)
+        with subscribed(server) as messages:
+            events = tracker.feed(texts()[FED:]).events
+            assert ids(messages, len(events)) == [event.id for event in events]
+
+
+def test_subscribers_are_limited_and_their_places_come_free(monkeypatch):
+    monkeypatch.setattr(live_events, "MAX_SUBSCRIBERS", 1)
+
+    def status():
+        with closing(connect(server)) as connection:
+            connection.request("GET", "/api/events/live")
+            with connection.getresponse() as response:
+                return response.status
+
+    with served(fed()[0]) as server:
+        with subscribed(server, "after=0") as messages:
+            next(messages)
+            assert status() == 503
+        wait_until(lambda: status() == 200)

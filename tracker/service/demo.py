@@ -1,0 +1,66 @@
+"""Generated support tickets, played through the daemon's loop with no broker."""
+
+import math
+import time
+from collections.abc import Callable, Iterable
+from itertools import islice
+from threading import Event as Flag
+
+from tracker.api import Tracker, warm_up
+from tracker.config import Config
+from tracker.evaluation.tickets import tickets
+from tracker.records import Event, Update
+from tracker.service.daemon import Batch, run_daemon
+from tracker.web.health import Health
+from tracker.web.metrics import Metrics
+from tracker.web.site import serve
+
+_TEXTS_PER_SECOND = 25
+# The first week rushes by, so that there is soon something to look at.
+_RUSHED_TEXTS = 2000
+_RUSH_SECONDS = 4
+_POLL_SECONDS = 0.2
+_MAX_BATCH = 5000
+
+
+class TicketSource:
+    def __init__(
+        self,
+        tracker: Tracker,
+        seed: int,
+        speed: float,
+        duration: float | None,
+        stop: Flag,
+        tell: Callable[[Event], None],
+    ) -> None:
+        self._tracker, self._speed, self._duration, self._stop, self._tell = tracker, speed, duration, stop, tell
+        self._tickets = tickets(seed, days=None)
+        self._started = time.monotonic()
+        self._played = 0
+
+    def poll(self) -> Iterable[Batch]:
+        self._stop.wait(_POLL_SECONDS)
+        elapsed = time.monotonic() - self._started
+        if self._duration is not None and elapsed >= self._duration:
+            self._stop.set()
+        seconds = elapsed * self._speed
+        due = int(_TEXTS_PER_SECOND * seconds - _RUSHED_TEXTS * math.expm1(-seconds / _RUSH_SECONDS))
+        texts = [ticket.text for ticket in islice(self._tickets, min(due - self._played, _MAX_BATCH))]
+        self._played += len(texts)
+        return [Batch(self._tracker, texts, [time.time()] * len(texts))] if texts else []
+
+    def commit(self, batch: Batch, update: Update) -> bool:
+        for event in update.events:
+            self._tell(event)
+        return True
+
+
+def run_demo(
+    config: Config, seed: int, speed: float, duration: float | None, stop: Flag, tell: Callable[[Event], None]
+) -> Tracker:
+    tracker, metrics = Tracker(config), Metrics(Health())
+    with serve(config.http, metrics, lambda: [tracker]):
+        warm_up()
+        metrics.health.state = "active"
+        run_daemon(TicketSource(tracker, seed, speed, duration, stop, tell), metrics, stop)
+    return tracker

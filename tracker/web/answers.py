@@ -1,0 +1,107 @@
+"""What the API answers with. The OpenAPI description is made from these types."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from tracker.records import Event, Example, Severity, StreamStatus
+from tracker.web.health import State
+
+TopicState = Literal["live", "retired", "merged"]
+
+
+class Problem(Struct):
+    error: str
+
+
+class ProcessStatus(Struct):
+    """The process's health, and how many texts each of its streams has had."""
+
+    state: State | Literal["stalled"]
+    lag: int | None
+    streams: dict[str, int]
+
+
+class StreamList(Struct):
+    streams: list[StreamStatus]
+
+
+class TopicSummary(Struct, omit_defaults=True):
+    id: int
+    state: TopicState
+    label: str
+    keywords: list[str]
+    texts: Annotated[int, Meta(description="With those of the topics that merged into it; 0 once it has merged.")]
+    share: float
+    first_position: int
+    first_time: datetime | None = None
+    last_time: datetime | None = None
+    initial: bool = False
+    parent: int | None = None
+    into: int | None = None
+
+
+class TopicList(Struct):
+    stream: str
+    total: Annotated[int, Meta(description="Topics that match, on all pages.")]
+    topics: list[TopicSummary]
+
+
+class TopicDetail(Struct):
+    stream: str
+    topic: TopicSummary
+    examples: list[Example]
+    children: Annotated[list[int], Meta(description="Topics that split off it.")]
+    absorbed: Annotated[list[int], Meta(description="Topics that merged into it.")]
+    events: list[Event]
+
+
+class Series(Struct):
+    id: int
+    label: str
+    counts: list[int]
+
+
+class Counts(Struct):
+    """Texts per bucket. Each list of edges is one longer than the lists of counts."""
+
+    stream: str
+    times: Annotated[list[datetime] | None, Meta(description="The buckets' edges, unless they go by position.")]
+    positions: Annotated[list[int], Meta(description="The texts read before each edge.")]
+    texts: list[int]
+    topics: list[Series]
+
+
+class EventPage(Struct):
+    stream: str
+    events: list[Event]
+    cursor: Annotated[int, Meta(description="Pass it as `after` for the next page, or as `before` if newest first.")]
+    more: bool
+
+
+class Notice(Struct, omit_defaults=True):
+    """An emergence, surge or revival in brief."""
+
+    kind: str
+    topic: int
+    position: int
+    time: datetime | None
+    severity: Severity
+    label: str
+    support: int
+    example: str | None = None
+    observed: float | None = None
+    expected: float | None = None
+
+
+class Overview(Struct):
+    """All that the dashboard's first view shows. It changes with the page: programs should use the other paths."""
+
+    status: StreamStatus
+    topics: list[TopicSummary]
+    notices: list[Notice]
+    tallies: Annotated[
+        dict[int, list[int]], Meta(description="By topic, threes: step to first position, length, count.")
+    ]
+    clock: Annotated[list[int], Meta(description="The same threes for all texts, in epoch milliseconds.")]

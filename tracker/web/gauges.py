@@ -1,0 +1,86 @@
+"""The metrics that are read from the models at each scrape. Only the biggest streams and topics get series."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from prometheus_client.core import GaugeMetricFamily, Metric
+from prometheus_client.registry import Collector
+
+from tracker.api import Tracker
+from tracker.records import StreamStatus
+from tracker.topics.history import History
+from tracker.topics.tallies import KEY, LAST, counts_before
+from tracker.web.streams import Trackers
+
+MAX_STREAMS = 20
+MAX_TOPICS = 10
+RECENT_TEXTS = 1000
+_LOCK_SECONDS = 3
+
+_SIZES = {
+    "live_topics": "Topics that are live.",
+    "window_size": "Texts in the sliding window.",
+    "emerging_size": "Texts in the emerging set.",
+    "vocabulary_size": "Words in the vocabulary.",
+    "starting_texts_needed": "Texts that the starting set still needs.",
+}
+
+
+class ModelGauges(Collector):
+    def __init__(self, trackers: Trackers) -> None:
+        self._trackers = trackers
+
+    def collect(self) -> Iterator[Metric]:
+        streams: list[tuple[StreamStatus, History | None]] = []
+        for tracker in list(self._trackers()):
+            streams += _read(tracker)
+        streams.sort(key=lambda stream: -stream[0].position)
+        biggest, rest = streams[:MAX_STREAMS], streams[MAX_STREAMS:]
+        yield GaugeMetricFamily("tracker_streams", "Streams that this process has.", len(streams))
+
+        for name, description in _SIZES.items():
+            sizes = GaugeMetricFamily(f"tracker_{name}", description, labels=["stream"])
+            for status, _ in biggest:
+                sizes.add_metric([status.stream], getattr(status, name))
+            if rest:
+                sizes.add_metric([""], sum(getattr(status, name) for status, _ in rest))
+            yield sizes
+
+        times = GaugeMetricFamily("tracker_stream_time_seconds", "The stream's own clock.", labels=["stream"])
+        thresholds = GaugeMetricFamily("tracker_threshold", "Q0.75, T_E and T_Delta.", labels=["stream", "kind"])
+        shares = GaugeMetricFamily(
+            "tracker_topic_share", f"Top topics' share of the last {RECENT_TEXTS} texts.", labels=["stream", "topic"]
+        )
+        for status, history in biggest:
+            if status.time:
+                times.add_metric([status.stream], status.time.timestamp())
+            for kind in ("distance", "emergence", "separation"):
+                thresholds.add_metric([status.stream, kind], getattr(status, f"{kind}_threshold"))
+            for topic, share in _top_shares(history, status.position) if history else ():
+                shares.add_metric([status.stream, str(topic)], share)
+        yield from (times, thresholds, shares)
+
+
+def _read(tracker: Tracker) -> list[tuple[StreamStatus, History | None]]:
+    # A loop that hangs with the lock must not take the other metrics with it.
+    if not tracker.lock.acquire(timeout=_LOCK_SECONDS):
+        return []
+    try:
+        streams = sorted(tracker.streams.values(), key=lambda stream: -stream.position)
+        return [
+            (each.status(), each.history.copy() if rank < MAX_STREAMS else None) for rank, each in enumerate(streams)
+        ]
+    finally:
+        tracker.lock.release()
+
+
+def _top_shares(history: History, end: int) -> list[tuple[int, float]]:
+    start = max(end - RECENT_TEXTS, 0)
+    tallies = history.topic_tallies()
+    tallies = tallies[:, (tallies[LAST] > start) & (tallies[KEY] >= 0)]
+    keys, rows = np.unique(tallies[KEY], return_inverse=True)
+    shares = np.diff(counts_before(tallies, rows, len(keys), np.array([start + 1.0, end + 1.0])))[:, 0] / max(
+        end - start, 1
+    )
+    top = np.argsort(-shares, kind="stable")[:MAX_TOPICS]
+    return [(int(keys[row]), float(shares[row])) for row in top if shares[row] > 0]

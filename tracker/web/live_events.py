@@ -1,0 +1,73 @@
+"""Server-sent events. Each client reads the history at its own pace, so the loop never waits or queues for one."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from threading import Event
+
+from starlette.responses import Response, StreamingResponse
+
+from tracker.topics.history import Entry
+from tracker.web.guard import problem
+from tracker.web.queries import EventFilter, UnknownError, index_of
+from tracker.web.streams import Streams
+
+MAX_SUBSCRIBERS = 500
+_POLL_SECONDS = 0.2
+_POLLS_PER_HEARTBEAT = 50
+_EVENTS_PER_WRITE = 100
+
+
+class LiveEvents:
+    def __init__(self, streams: Streams) -> None:
+        self._streams = streams
+        self._subscribers = 0
+
+    def respond(self, query: EventFilter, closing: Event) -> Response:
+        if self._subscribers >= MAX_SUBSCRIBERS:
+            return problem(503, f"There are {MAX_SUBSCRIBERS} subscribers already.", {"retry-after": "10"})
+        cursor = query.after
+        if cursor is None:
+            entries, committed = self._events(query)
+            cursor = entries[committed - 1].number if committed else 0
+        messages = self._messages(query, cursor, closing)
+        return StreamingResponse(messages, media_type="text/event-stream", headers={"x-accel-buffering": "no"})
+
+    def _events(self, query: EventFilter) -> tuple[list[Entry], int]:
+        """A subscriber may come before its stream's first text, and then waits."""
+        try:
+            query.stream, entries, committed = self._streams.events(query.stream)
+        except UnknownError:
+            return [], 0
+        return entries, committed
+
+    async def _messages(self, query: EventFilter, cursor: int, closing: Event) -> AsyncIterator[bytes]:
+        self._subscribers += 1
+        try:
+            yield b"retry: 2000\nid: %d\n\n" % cursor
+            idle = 0
+            while not closing.is_set():
+                entries, committed = self._events(query)
+                if committed and entries[committed - 1].number != cursor:
+                    cursor, messages = _next_messages(entries, committed, cursor, query)
+                    yield messages
+                    await asyncio.sleep(0)
+                    continue
+                await asyncio.sleep(_POLL_SECONDS)
+                if (idle := idle + 1) % _POLLS_PER_HEARTBEAT == 0:
+                    yield b": still here\n\n"
+        finally:
+            self._subscribers -= 1
+
+
+def _next_messages(entries: list[Entry], committed: int, cursor: int, query: EventFilter) -> tuple[int, bytes]:
+    start = index_of(entries, cursor + 1)
+    due = entries[start : min(start + _EVENTS_PER_WRITE, committed)]
+    if not due:
+        last = entries[committed - 1].number
+        return last, b'event: reset\nid: %d\ndata: {"cursor":%d}\n\n' % (last, last)
+    messages = [b"id: %d\ndata: %s\n\n" % (entry.number, entry.encoded) for entry in due if query.passes(entry)]
+    if forgotten := due[-1].number - cursor - len(due):
+        messages.insert(0, b'event: gap\ndata: {"forgotten":%d}\n\n' % forgotten)
+    if not query.passes(due[-1]):
+        messages.append(b"id: %d\n\n" % due[-1].number)
+    return due[-1].number, b"".join(messages)

@@ -1,0 +1,50 @@
+"""The API's OpenAPI description."""
+
+from collections.abc import Sequence
+from importlib.metadata import version
+from typing import Any
+
+import msgspec
+
+from tracker.web.answers import Problem
+from tracker.web.endpoints import Endpoint
+
+
+def describe(endpoints: Sequence[Endpoint]) -> dict[str, Any]:
+    types = {Problem, *(each.query for each in endpoints), *(each.answer for each in endpoints if each.answer)}
+    ordered = sorted(types, key=lambda kind: kind.__name__)
+    _, schemas = msgspec.json.schema_components(ordered, ref_template="#/components/schemas/{name}")
+    paths = {each.path: {each.method.lower(): _operation(each, schemas)} for each in endpoints}
+    for each in endpoints:
+        if each.method == "GET":
+            schemas.pop(each.query.__name__, None)
+    return {
+        "openapi": "3.1.0",
+        "info": {"title": "topic-tracker", "version": version("topic-tracker")},
+        "paths": paths,
+        "components": {"schemas": schemas, "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}}},
+        "security": [{"token": []}, {}],
+    }
+
+
+def _operation(endpoint: Endpoint, schemas: dict[str, Any]) -> dict[str, Any]:
+    content = _json(endpoint.answer) if endpoint.answer else {"text/event-stream": {"schema": {"type": "string"}}}
+    operation: dict[str, Any] = {
+        "operationId": endpoint.path.removeprefix("/api/").replace("/{", "_by_").replace("/", "_").rstrip("}"),
+        "summary": endpoint.summary,
+        "responses": {
+            "200": {"description": endpoint.summary, "content": content},
+            "default": {"description": "A refusal, with its reason", "content": _json(Problem)},
+        },
+    }
+    if endpoint.method == "POST":
+        return operation | {"requestBody": {"required": True, "content": _json(endpoint.query)}}
+    parameters = []
+    for name, schema in schemas[endpoint.query.__name__]["properties"].items():
+        in_path = f"{{{name}}}" in endpoint.path
+        parameters.append({"name": name, "in": "path" if in_path else "query", "required": in_path, "schema": schema})
+    return operation | {"parameters": parameters}
+
+
+def _json(kind: type) -> dict[str, Any]:
+    return {"application/json": {"schema": {"$ref": f"#/components/schemas/{kind.__name__}"}}}

@@ -1,0 +1,152 @@
+"""What the API can be asked, and the answers that need no more than a snapshot or a list of events."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
+from itertools import islice
+from operator import attrgetter
+from typing import Annotated, Literal
+
+import numpy as np
+from msgspec import Meta, Struct
+from numpy.typing import NDArray
+
+from tracker.errors import UserError
+from tracker.records import EventKind
+from tracker.topics.history import Entry
+from tracker.topics.tallies import COUNT, FIRST, KEY, LAST, counts_before
+from tracker.web.answers import Counts, EventPage, Series, TopicList, TopicState
+from tracker.web.snapshot import Snapshot
+
+MAX_SERIES = 100
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_MILLISECOND = timedelta(milliseconds=1)
+
+Number = Annotated[int, Meta(ge=0, le=2**53)]
+PageSize = Annotated[int, Meta(ge=1, le=1000)]
+Time = Annotated[datetime, Meta(tz=True)]
+
+
+class Query(Struct, forbid_unknown_fields=True, kw_only=True):
+    pass
+
+
+class StreamQuery(Query):
+    stream: Annotated[str | None, Meta(description="May be left out for `default`, or for the only stream.")] = None
+
+
+class TopicQuery(StreamQuery, kw_only=True):
+    id: Number
+
+
+class TextQuery(StreamQuery, kw_only=True):
+    text: str
+
+
+class TopicsQuery(StreamQuery):
+    search: Annotated[str, Meta(description="Words that the label or keywords must hold.", max_length=200)] = ""
+    state: TopicState | None = None
+    sort: Annotated[Literal["texts", "share", "id"], Meta(description="Highest first.")] = "texts"
+    offset: Number = 0
+    limit: PageSize = 100
+
+    def answer(self, snapshot: Snapshot) -> TopicList:
+        topics = [topic for topic in snapshot.topics.values() if self.state in (None, topic.state)]
+        for word in set(self.search.casefold().split()):
+            topics = [topic for topic in topics if word in " ".join((topic.label, *topic.keywords)).casefold()]
+        topics.sort(key=attrgetter(self.sort), reverse=True)
+        return TopicList(snapshot.status.stream, len(topics), topics[self.offset : self.offset + self.limit])
+
+
+class HistoryQuery(StreamQuery):
+    topic: Annotated[
+        list[Number], Meta(description="Repeat it for several. Without it, the biggest.", max_length=MAX_SERIES)
+    ] = []
+    top: Annotated[int, Meta(description="How many of the range's biggest topics.", ge=0, le=MAX_SERIES)] = 10
+    buckets: PageSize = 100
+    since: Time | None = None
+    until: Time | None = None
+    after_position: Annotated[Number | None, Meta(description="Buckets go by position, as without times.")] = None
+    last_position: Number | None = None
+
+    def answer(self, snapshot: Snapshot) -> Counts:
+        require_topics(snapshot, self.topic)
+        times, positions = self._edges(snapshot)
+        chosen = self.topic or self._biggest(snapshot, positions[[0, -1]])
+        series = []
+        for topic in chosen:
+            tallies = snapshot.tallies_of(topic)
+            before = counts_before(tallies, np.zeros(tallies.shape[1], np.intp), 1, positions + 1.0)[0]
+            counts = np.diff(np.maximum.accumulate(np.rint(before).astype(np.int64)))
+            series.append(Series(topic, snapshot.topics[topic].label, counts.tolist()))
+        return Counts(snapshot.status.stream, times, positions.tolist(), np.diff(positions).tolist(), series)
+
+    def _edges(self, snapshot: Snapshot) -> tuple[list[datetime] | None, NDArray[np.int64]]:
+        clock, read = snapshot.clock, snapshot.status.position
+        if self.after_position is not None or self.last_position is not None or not clock.size:
+            if self.since or self.until:
+                raise UserError("`since` and `until` need texts with times, and don't go with positions.")
+            last = read if self.last_position is None else min(self.last_position, read)
+            return None, self._spaced(self.after_position or 0, last)
+        start = (self.since - _EPOCH) // _MILLISECOND if self.since else int(clock[FIRST].min())
+        end = (self.until - _EPOCH) // _MILLISECOND if self.until else int(clock[LAST].max()) + 1
+        edges = self._spaced(start, end)
+        timed = counts_before(clock, np.zeros(clock.shape[1], np.intp), 1, edges.astype(np.float64))[0]
+        # Texts without a time can only have come before the first with one.
+        positions = np.rint(timed).astype(np.int64) + read - clock[COUNT].sum()
+        try:
+            return [_EPOCH + edge * _MILLISECOND for edge in edges.tolist()], positions
+        except OverflowError:
+            raise UserError("`since` and `until` must lie within the years 1 to 9999.") from None
+
+    def _spaced(self, start: int, end: int) -> NDArray[np.int64]:
+        if end < start:
+            raise UserError("The range ends before it starts.")
+        return np.rint(np.linspace(start, end, self.buckets + 1)).astype(np.int64)
+
+    def _biggest(self, snapshot: Snapshot, ends: NDArray[np.int64]) -> list[int]:
+        keys, rows = np.unique(snapshot.tallies[KEY], return_inverse=True)
+        sizes = np.diff(counts_before(snapshot.tallies, rows, len(keys), ends + 1.0))[:, 0]
+        ranked = keys[np.argsort(-sizes, kind="stable")][: np.count_nonzero(sizes >= 0.5)].tolist()
+        return [topic for topic in ranked if topic in snapshot.topics][: self.top]
+
+
+class EventFilter(StreamQuery):
+    after: Annotated[Number | None, Meta(description="An event's number in its stream; 0 for the start.")] = None
+    type: Annotated[list[EventKind], Meta(description="Repeat it for several.")] = []
+    topic: Number | None = None
+    alarms: Annotated[bool, Meta(description="Only events of medium or high severity.")] = False
+
+    def passes(self, entry: Entry) -> bool:
+        of_type = not self.type or entry.kind in self.type
+        return of_type and self.topic in (None, entry.topic) and (entry.is_alarm or not self.alarms)
+
+
+class EventsQuery(EventFilter):
+    before: Number | None = None
+    order: Literal["oldest", "newest"] = "oldest"
+    limit: PageSize = 100
+
+    def answer(self, stream: str, entries: Sequence[Entry]) -> EventPage:
+        end = len(entries) if self.before is None else index_of(entries, self.before)
+        between = entries[index_of(entries, (self.after or 0) + 1) : end]
+        ordered, cursor = (between, self.after) if self.order == "oldest" else (between[::-1], self.before)
+        found = list(islice(filter(self.passes, ordered), self.limit + 1))
+        page = found[: self.limit]
+        cursor = page[-1].number if page else cursor or 0
+        return EventPage(stream, [entry.event() for entry in page], cursor, len(found) > self.limit)
+
+
+class UnknownError(UserError):
+    """The stream or topic that was asked for isn't here."""
+
+
+def require_topics(snapshot: Snapshot, topics: Sequence[int]) -> None:
+    for topic in topics:
+        if topic not in snapshot.topics:
+            raise UnknownError(f"This stream has no topic {topic}, or has forgotten it.")
+
+
+def index_of(entries: Sequence[Entry], number: int) -> int:
+    """Where the entries from `number` on begin."""
+    return bisect_left(entries, number, key=attrgetter("number"))

@@ -1,0 +1,101 @@
+"""One stream at one moment. It is copied under the tracker's lock, and worked out after the lock is free again."""
+
+from collections import defaultdict
+from functools import cached_property
+
+import msgspec
+import numpy as np
+
+from tracker.api import Tracker
+from tracker.records import Event, Lifetime
+from tracker.topics.tallies import COUNT, FIRST, KEY, LAST, Tallies
+from tracker.web.answers import Notice, Overview, TopicDetail, TopicState, TopicSummary
+
+_QUOTED_NOTICES = 200  # besides the alarms
+
+
+class Snapshot:
+    def __init__(self, tracker: Tracker, name: str) -> None:
+        with tracker.lock:
+            stream = tracker.streams[name]
+            self.status, current, history = stream.status(), stream.topics(), stream.history.copy()
+        self.last_number = history.last_number
+        self._current = {topic.id: topic for topic in current}
+        self._events: defaultdict[int, list[Event]] = defaultdict(list)
+        for entry in history.entries:
+            self._events[entry.topic].append(entry.event())
+
+        tallies, clock = history.topic_tallies(), history.clock_tallies()
+        self.clock = clock[:, np.argsort(clock[FIRST], kind="stable")]
+        self.tallies = tallies[:, np.lexsort((tallies[FIRST], tallies[KEY]))]
+        keys, starts, lengths = np.unique(self.tallies[KEY], return_index=True, return_counts=True)
+        self._spans = dict(zip(keys.tolist(), map(slice, starts, starts + lengths), strict=True))
+        self._sizes = dict(zip(keys.tolist(), np.add.reduceat(self.tallies[COUNT], starts).tolist(), strict=True))
+
+        self.topics = {topic: self._summary(topic) for topic in sorted({*self._events, *self._current})}
+        self._children, self._absorbed = defaultdict(list), defaultdict(list)
+        for topic in self.topics.values():
+            self._children[topic.parent].append(topic.id)
+            self._absorbed[topic.into].append(topic.id)
+
+    def tallies_of(self, topic: int) -> Tallies:
+        return self.tallies[:, self._spans.get(topic, slice(0))]
+
+    def detail(self, topic: int) -> TopicDetail:
+        events = self._events.get(topic, [])
+        told = (event.data.examples for event in reversed(events))
+        examples = (topic in self._current and self._current[topic].examples) or next(filter(None, told), [])
+        relatives = self._children.get(topic, []), self._absorbed.get(topic, [])
+        return TopicDetail(self.status.stream, self.topics[topic], examples, *relatives, events)
+
+    @cached_property
+    def overview(self) -> bytes:
+        news = [
+            each for events in self._events.values() for each in events if each.data.severity and not each.data.initial
+        ]
+        news.sort(key=lambda event: event.data.position)
+        quoted_from = len(news) - _QUOTED_NOTICES
+        notices = [_notice(event, event.is_alarm or index >= quoted_from) for index, event in enumerate(news)]
+        threes = _threes(self.tallies)
+        for span in self._spans.values():
+            threes[span.start, 0] = self.tallies[FIRST, span.start]
+        tallies = {topic: threes[span].ravel().tolist() for topic, span in self._spans.items() if topic in self.topics}
+        clock = _threes(self.clock).ravel().tolist()
+        return msgspec.json.encode(Overview(self.status, list(self.topics.values()), notices, tallies, clock))
+
+    def _summary(self, topic: int) -> TopicSummary:
+        events, current = self._events.get(topic, []), self._current.get(topic)
+        birth = events[0].data if events and events[0].kind == "emerged" else None
+        into = events[-1].data.into if events else None
+        state: TopicState = "merged" if into is not None else current.state if current else "retired"
+        latest = current or events[-1].data
+        life = latest.lifetime or Lifetime(0, events[0].data.position, 0, events[0].time, events[-1].time)
+        return TopicSummary(
+            id=topic,
+            state=state,
+            label=latest.label,
+            keywords=latest.keywords,
+            texts=self._sizes.get(topic, 0),
+            share=round(current.share, 6) if current and state == "live" else 0.0,
+            first_position=life.first_position,
+            first_time=life.first_time,
+            last_time=life.last_time,
+            initial=bool(birth and birth.initial),
+            parent=birth.parent if birth else None,
+            into=into,
+        )
+
+
+def _threes(tallies: Tallies) -> Tallies:
+    """Steps and lengths are short numbers, where places are long ones."""
+    return np.column_stack((np.diff(tallies[FIRST], prepend=0), tallies[LAST] + 1 - tallies[FIRST], tallies[COUNT]))
+
+
+def _notice(event: Event, quoted: bool) -> Notice:
+    data = event.data
+    notice = Notice(event.kind, data.topic, data.position, event.time, data.severity or "low", data.label, data.support)
+    if quoted and data.examples:
+        notice.example = data.examples[0].text
+    if data.rate:
+        notice.observed, notice.expected = data.rate.observed, data.rate.expected
+    return notice

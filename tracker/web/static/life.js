@@ -1,0 +1,96 @@
+// A topic's events in plain words.
+
+import { h } from "./dom.js";
+import { counted, whole } from "./format.js";
+import { kindBadge, panel, surgeText, topicLink, words } from "./parts.js";
+import { PAGE_ROWS, change, state } from "./state.js";
+
+export const kindOf = (event) => event.type.split(".").at(-1);
+export const chips = (keywords, kind = "kept") => keywords.map((keyword) => h(`bdi.chip.${kind}`, {}, keyword));
+
+export function quotations(examples) {
+  const quotation = ({ id, text }) => h("li", {}, text && h("p", { dir: "auto" }, text), h("p.note", {}, "id ", words(id)));
+  return h("ul.examples", {}, examples.map(quotation));
+}
+
+function keywordChange(earlier, now) {
+  const missing = (from, other) => from.filter((word) => !other.some((each) => each.toLowerCase() === word.toLowerCase()));
+  const [added, dropped] = [missing(now, earlier), missing(earlier, now)];
+  const tagged = (tag, keywords) => keywords.map((keyword) => h(`${tag}.chip`, { dir: "auto" }, keyword));
+  return h("p.chips", {}, tagged("ins", added), chips(missing(now, added)), tagged("del", dropped));
+}
+
+const firstQuotation = ({ examples }) => examples[0]?.text && h("p.quote", { dir: "auto" }, examples[0].text);
+
+const TELLINGS = {
+  emerged: (data) => [
+    data.initial ? "Found in the starting set" : data.parent == null ? "Emerged" : ["Split off ", topicLink(data.parent)],
+    h("p.chips", {}, chips(data.keywords)),
+  ],
+  surged: (data) => [data.rate ? `Rose to ${surgeText(data.rate)}` : "Surged", firstQuotation(data)],
+  changed: (data) => ["Its keywords changed", keywordChange(data.earlier_keywords ?? [], data.keywords)],
+  merged: (data) => [["Merged into ", topicLink(data.into)]],
+  retired: (data) => [data.lifetime ? `Retired after ${counted(data.lifetime.texts, "text")}` : "Retired"],
+  revived: (data) => ["Came back", firstQuotation(data)],
+};
+
+export const headlineOf = (event) => TELLINGS[kindOf(event)](event.data)[0];
+
+function lifeEntry(event) {
+  const { data } = event;
+  const [headline, body] = TELLINGS[kindOf(event)](data);
+  const badge = data.severity && !data.initial && kindBadge(kindOf(event), data.severity);
+  const when = h("p.note", {}, state.stream.when(event.time, data.position));
+  return h(`li.${kindOf(event)}`, { "data-key": event.id }, when, h("div", {}, h("p", {}, h("strong", {}, headline), " ", badge), body));
+}
+
+export function life({ events }) {
+  const hidden = events.length - state.eventRows;
+  const more = () => change({ eventRows: state.eventRows + 5 * PAGE_ROWS });
+  return panel(
+    "life",
+    "Its life",
+    "Newest first",
+    null,
+    h("ol", {}, events.slice(-state.eventRows).reverse().map(lifeEntry)),
+    hidden > 0 && h("button.plain.more", { onclick: more }, `Show more of the earlier ${whole(hidden)}`),
+  );
+}
+
+function oddsText(surprise) {
+  const zeros = Math.floor(surprise / Math.LN10);
+  if (zeros >= 12) return "under 1 in a trillion";
+  return `about 1 in ${whole(+Math.exp(surprise).toPrecision(1))}`;
+}
+
+function reasons({ spread, emergence_threshold, separation, separation_threshold, surprise }) {
+  const reason = (claim, ...figures) => h("li", {}, h("strong", {}, claim), " ", figures);
+  const figure = (value) => value.toFixed(2);
+  return h(
+    "ul.reasons",
+    {},
+    reason("They were alike.", `Their distance from each other was ${figure(spread)}; up to ${figure(emergence_threshold)} counts as one subject.`),
+    separation > separation_threshold &&
+      reason("They were new.", `The nearest known topic was ${figure(separation)} away; over ${figure(separation_threshold)} counts as another subject.`),
+    surprise > 1 && reason("It was hardly chance.", `The odds that unrelated texts share so many words are ${oddsText(surprise)}.`),
+  );
+}
+
+export function birth({ events }) {
+  const event = events.find((each) => kindOf(each) === "emerged");
+  if (!event) return panel("birth", "Why it is a topic", null, null, h("p.note", {}, "Its birth is older than the history that is kept."));
+  const { data } = event;
+  const [texts, when] = [counted(data.support, "text"), state.stream.when(event.time, data.position)];
+  let story = `By ${when}, ${texts} had come that no known topic explained.`;
+  if (data.parent != null) story = [`By ${when}, ${texts} had something in common that `, topicLink(data.parent), " did not explain."];
+  if (data.initial) story = `It was one of the subjects of the starting set, the stream’s first ${counted(data.position, "text")}, where it had ${whole(data.support)}.`;
+  return panel(
+    "birth",
+    "Why it is a topic",
+    null,
+    null,
+    h("p", {}, story),
+    data.evidence && !data.initial && reasons(data.evidence),
+    data.examples.length > 0 && [h("h3", {}, "Among its first texts"), quotations(data.examples.slice(0, 3))],
+  );
+}

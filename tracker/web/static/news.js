@@ -1,0 +1,72 @@
+// What has just emerged, surged or come back: a card for each topic, newest first.
+
+import { h, switcher } from "./dom.js";
+import { HOUR, MINUTE, colourOf, counted, lengthOfTime, whole } from "./format.js";
+import { isAlarm, kindBadge, noticeText, noticesIn, sparkline, words } from "./parts.js";
+import { isNarrow, plotWidth } from "./plot.js";
+import { source } from "./source.js";
+import { change, state, topicAddress } from "./state.js";
+
+function newestPerTopic(notices) {
+  const newest = new Map();
+  for (const notice of [...notices].reverse()) {
+    const topic = state.stream.heir(notice.topic);
+    if (topic && !newest.has(topic)) newest.set(topic, notice);
+  }
+  return [...newest];
+}
+
+function ageText(notice) {
+  const { stream } = state;
+  const age = Date.now() - Date.parse(notice.time);
+  // "Ago" would mislead on a backlog or an archive.
+  if (!source.live || !(age < 48 * HOUR) || Math.abs(Date.now() - stream.end) > HOUR) {
+    return stream.when(notice.time, notice.position, false);
+  }
+  return age < 2 * MINUTE ? "just now" : `${lengthOfTime(age)} ago`;
+}
+
+function card([topic, notice], range) {
+  const { stream } = state;
+  const at = stream.place(notice.time, notice.position);
+  const reach = Math.max(range.to - at, (range.to - range.from) / 40);
+  const counts = stream.buckets({ from: at - 2 * reach, to: range.to }, 36).countsOf(topic.id);
+  const size = notice.kind === "emerged" ? `${counted(topic.texts, "text")} so far` : null;
+  return h(
+    `a.card.coloured.${notice.severity}`,
+    { href: topicAddress(topic.id), "data-key": topic.id, style: colourOf(topic.id) },
+    h("div.line", {}, kindBadge(notice.kind, notice.severity), h("span.note", {}, ageText(notice))),
+    h("h3", {}, words(notice.label)),
+    h("p.quote", { dir: "auto" }, notice.example ?? topic.keywords.join(" · ")),
+    h("div.line", {}, h("span.note", {}, size ?? noticeText(notice)), sparkline(topic.id, counts)),
+  );
+}
+
+export function news(range) {
+  const notices = noticesIn(range);
+  const [alarms, all] = [notices.filter(isAlarm), notices].map(newestPerTopic);
+  const level = alarms.length ? state.newsLevel : "all";
+  const items = level === "alarms" ? alarms : all;
+  const columns = Math.max(Math.floor(plotWidth() / 275), 1);
+  const room = state.newsRows * (isNarrow() ? 2 : columns);
+  const levels = [["alarms", `Alarms ${whole(alarms.length)}`], ["all", `All ${whole(all.length)}`]];
+  return h(
+    "section.news",
+    { "data-key": "news", "aria-label": "What’s new" },
+    h(
+      "header",
+      {},
+      h("h2", {}, range.to >= state.stream.end ? "What’s new" : "New in this range"),
+      h(
+        "div.tools",
+        {},
+        state.newsRows > 1 && h("button.plain", { "data-key": "fewer", onclick: () => change({ newsRows: 1 }) }, "Fewer"),
+        items.length > room && h("button.plain", { onclick: () => change({ newsRows: state.newsRows + 3 }) }, "Earlier"),
+        alarms.length > 0 && switcher("Severity", levels, level, (newsLevel) => change({ newsLevel })),
+      ),
+    ),
+    items.length
+      ? h("div.cards", { style: `--columns: ${columns}` }, items.slice(0, room).map((item) => card(item, range)))
+      : h("p.calm", {}, "Nothing has emerged or surged in this range."),
+  );
+}
