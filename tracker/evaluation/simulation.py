@@ -9,6 +9,7 @@ defaults are ours.
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from itertools import count
 
 import numpy as np
 from numpy.random import Generator
@@ -44,39 +45,45 @@ def simulate(model: Simulation, seed: int = 0) -> Iterator[Labelled]:
     keywords = np.array([random.choice(model.vocabulary, KEYWORDS, replace=False) for _ in range(model.topics)])
     written = [tuple(spellings[row].tobytes().decode().split()) for row in keywords]
     lives = _lives(random, model)
-    days = np.sort(random.uniform(0, model.days, model.days * model.texts_per_day))
+    numbers = count(1)
 
-    step = max(_WORDS_AT_ONCE // model.words, 1)
-    for first in range(0, len(days), step):
-        batch = days[first : first + step]
+    for batch in _arrivals(random, model):
         mixtures = _mixtures(random, _shares(lives, batch), model.mixing)
         lengths = np.maximum(random.poisson(model.words, len(batch)), 1)
         letters = spellings[_draw_words(random, model, keywords, mixtures, lengths)].tobytes().decode()
         ends = np.cumsum(lengths) * len(_LETTERS)
         rows = zip(batch.tolist(), mixtures.argmax(axis=1).tolist(), [0, *ends.tolist()], ends.tolist(), strict=False)
-        for number, (day, topic, start, end) in enumerate(rows, first + 1):
-            text = Text(letters[start : end - 1], f"s-{number}", START + timedelta(seconds=int(day * 86400)))
+        for day, topic, start, end in rows:
+            text = Text(letters[start : end - 1], f"s-{next(numbers)}", START + timedelta(seconds=int(day * 86400)))
             yield Labelled(text, f"topic-{topic + 1}", written[topic])
 
 
-def _made_up_words(random: Generator, count: int) -> NDArray[np.bytes_]:
+def _arrivals(random: Generator, model: Simulation) -> Iterator[NDArray[np.float64]]:
+    """The texts' times in days, in batches of bounded size."""
+    step = max(_WORDS_AT_ONCE // max(model.words, model.topics), 1)
+    for day in range(model.days):
+        times = day + np.sort(random.random(model.texts_per_day))
+        yield from np.split(times, range(step, len(times), step))
+
+
+def _made_up_words(random: Generator, size: int) -> NDArray[np.bytes_]:
     """Distinct words of one width, each ending in a space, so that indexing alone writes a text."""
     shape = [len(letters) for letters in _LETTERS]
-    choices = np.unravel_index(random.choice(int(np.prod(shape)), count, replace=False), shape)
+    choices = np.unravel_index(random.choice(int(np.prod(shape)), size, replace=False), shape)
     columns = [np.array(list(letters), "S1")[choice] for letters, choice in zip(_LETTERS, choices, strict=True)]
     return np.stack(columns, axis=1).view(f"S{len(_LETTERS)}").ravel()
 
 
 def _lives(random: Generator, model: Simulation) -> NDArray[np.float64]:
     """Rows of first day, last day and size. Four topics in ten are there from the start, and the first never ends."""
-    count = model.topics
+    topics = model.topics
     if model.steady:
-        return np.repeat([[-np.inf], [np.inf], [1.0]], count, axis=1)
-    first = random.uniform(0.2, 0.85, count) * model.days
-    last = first + random.uniform(0.15, 0.6, count) * model.days
-    first[: max(round(0.4 * count), 1)] = -np.inf
+        return np.repeat([[-np.inf], [np.inf], [1.0]], topics, axis=1)
+    first = random.uniform(0.2, 0.85, topics) * model.days
+    last = first + random.uniform(0.15, 0.6, topics) * model.days
+    first[: max(round(0.4 * topics), 1)] = -np.inf
     last[0] = np.inf
-    return np.array([first, last, random.uniform(0.5, 1.5, count)])
+    return np.array([first, last, random.uniform(0.5, 1.5, topics)])
 
 
 def _shares(lives: NDArray[np.float64], days: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -122,8 +129,8 @@ def _draw_words(
     return words
 
 
-def _background(random: Generator, model: Simulation, count: int) -> NDArray[np.int64]:
+def _background(random: Generator, model: Simulation, size: int) -> NDArray[np.int64]:
     if not model.zipf:
-        return random.integers(model.vocabulary, size=count)
+        return random.integers(model.vocabulary, size=size)
     frequencies = np.arange(1.0, model.vocabulary + 1) ** -model.zipf
-    return random.choice(model.vocabulary, count, p=frequencies / frequencies.sum())
+    return random.choice(model.vocabulary, size, p=frequencies / frequencies.sum())

@@ -34,7 +34,7 @@ noise:
     - "{about|regarding} {your|my|our} <quality> <thing> and the <thing>."
     - "is there {anything|something} for {my|our} <thing>, {or|and} for the <quality> <thing>?"
   details:
-    - "it is {very|quite|rather} <quality>."
+    - "{it is|mine is} the <quality> one."
     - "we {also|might|would} <action> the <thing>."
     - "the <thing> is in the <room>."
 
