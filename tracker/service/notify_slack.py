@@ -1,0 +1,62 @@
+"""A topic event as a Slack message. Users' words go only where Slack reads no markup."""
+
+from html import escape
+from typing import Any
+
+from tracker.records import Event
+
+# Slack's limits on a header and on any other text.
+_HEADER_LENGTH, _TEXT_LENGTH = 150, 3000
+_EXAMPLES = 3
+_HEADINGS = {"emerged": "New topic", "surged": "Surge", "revived": "Topic is back"}
+
+
+def slack_message(event: Event, link: str | None) -> dict[str, Any]:
+    data = event.data
+    title = f"{_HEADINGS.get(event.kind, f'Topic {event.kind}')}: {data.label}"
+    facts = _facts(event)
+    blocks: list[dict[str, Any]] = [
+        {"type": "header", "text": _plain(title, _HEADER_LENGTH)},
+        {"type": "section", "text": _plain(f"{facts}\nKeywords: {', '.join(data.keywords)}")},
+    ]
+    for example in data.examples[:_EXAMPLES]:
+        shown = f"“{example.text}”" if example.text else f"Text {example.id}"
+        blocks.append({"type": "context", "elements": [_plain(shown)]})
+    if link:
+        opener = {"type": "mrkdwn", "text": f"<{escape(link, quote=False)}|Open the topic>", "verbatim": True}
+        blocks.append({"type": "section", "text": opener})
+    return {
+        "text": _inert(f"{title} ({facts})", _TEXT_LENGTH),
+        "blocks": blocks,
+        "mrkdwn": False,
+        "unfurl_links": False,
+        "unfurl_media": False,
+    }
+
+
+def _facts(event: Event) -> str:
+    data = event.data
+    facts = [
+        f"{data.support:,} texts",
+        data.rate and f"{data.rate.observed:.1%} of the feed, usually {data.rate.expected:.1%}",
+        data.severity and f"{data.severity} severity",
+        data.parent is not None and f"split off topic {data.parent}",
+        data.into is not None and f"merged into topic {data.into}",
+        f"topic {data.topic} of stream {data.stream}",
+        event.time and f"{event.time:%Y-%m-%d %H:%M %Z}",
+    ]
+    return " · ".join(fact for fact in facts if fact)
+
+
+def _plain(text: str, limit: int = _TEXT_LENGTH) -> dict[str, Any]:
+    return {"type": "plain_text", "text": _inert(text, limit), "emoji": False}
+
+
+def _inert(text: str, limit: int) -> str:
+    """Escape as Slack asks. An invisible joiner after each @ serves the other chats that take this format."""
+    for length in range(min(len(text), limit), 0, -1):
+        shown = text if length == len(text) else text[: length - 1] + "…"
+        escaped = escape(shown, quote=False).replace("@", "@\u2060")
+        if len(escaped.encode("utf-16-le")) <= 2 * limit:
+            return escaped
+    return ""
