@@ -61,7 +61,7 @@ class Reader:
         self._source = Source(path, self._config.encoding)
         self._decoder = Decoder(self._config)
         self._format: str = self._config.format
-        self.name = self._source.name
+        self.name, self.fingerprint = self._source.name, self._source.fingerprint
 
     def __enter__(self) -> Self:
         return self
@@ -138,7 +138,7 @@ class Reader:
 
     def _date_order(self) -> bool | None:
         """Looks through the whole file for a date that shows whether the day comes first."""
-        if not self._source.rereadable:
+        if not self.fingerprint:
             return None
         with Reader(self._path, self._config) as again:
             times = (self._decoder.timestamp_of(row.fields) for row in again.records() if isinstance(row, Record))

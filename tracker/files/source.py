@@ -1,6 +1,7 @@
 """A file or standard input as pieces of text, as they arrive."""
 
 import bz2
+import hashlib
 import io
 import lzma
 import os
@@ -40,7 +41,9 @@ class Source:
             raise UserError(f"Can't read {self.name}: {error.strerror}") from None
         status = os.fstat(self._file.fileno())
         self.size = status.st_size if stat.S_ISREG(status.st_mode) else None
-        self.rereadable = self.size is not None and not piped
+        # Tells a file that can be read again from others, also after it has been moved or has grown.
+        start = os.pread(self._file.fileno(), 2**16, 0) if self.size and not piped else None
+        self.fingerprint = hashlib.sha256(start).hexdigest() if start else None
         self.position = 0
 
     def close(self) -> None:

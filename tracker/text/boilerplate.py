@@ -10,7 +10,8 @@ _SLUGS = re.compile(
         (?:UPDATE|WRAPUP|RPT|REFILE|CORRECTED|CORRECTION|BRIEF|REG|TABLE|TEXT|COLUMN|INSIGHT|FEATURE|INTERVIEW|PREVIEW
           |ANALYSIS|FACTBOX|TIMELINE|EXCLUSIVE|HIGHLIGHTS|ADVISORY|OFFICIAL|CORRECTING\ and\ REPLACING)
         (?:\ \d\d?)?(?:\ ?\(OFFICIAL\))?\ ?-
-      | (?i:breaking(?:\ news)?|update|exclusive|analysis|factbox|insight|instant\ view|timeline|video|fwd?|re|aw|subject):
+      | (?i:breaking(?:\ news)?|update|exclusive|analysis|factbox|insight|instant\ view|timeline|video):
+      | (?i:fwd?|re|aw|subject):
     )\s*)+""",
     re.VERBOSE,
 )

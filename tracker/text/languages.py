@@ -31,7 +31,7 @@ _SCRIPTS = {code: script for script, codes in _SCRIPT_LANGUAGES.items() for code
 _SNOWBALL_CODES = {"nb": "no"}
 _STRESS_MARK = re.compile("[\u0300\u0301]")
 
-_MORE_ENGLISH = "said says rt mt pls plz thx dont doesnt didnt cant wont isnt im ive hi hello dear thanks thank"
+_MORE_ENGLISH = "said says mr mrs ms rt pls plz thx dont doesnt didnt cant wont isnt im ive hi hello dear thanks thank"
 
 # English words that other lists hold. They are no sign of another language.
 _LOOK_ALIKES = """

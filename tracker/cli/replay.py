@@ -1,0 +1,108 @@
+"""`tracker replay`."""
+
+import gc
+import signal
+import time
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from tracker.cli import exits
+from tracker.cli.options import ConfigFile, Overrides, settings
+from tracker.cli.terminal import err, progress
+
+if TYPE_CHECKING:
+    from tracker.api import Tracker
+    from tracker.config import Config
+    from tracker.files.reader import Batch
+    from tracker.records import Update
+    from tracker.web.metrics import Metrics
+
+
+def command(
+    file: Annotated[
+        Path, typer.Argument(help="JSON Lines, JSON, CSV, TSV or one text a line, gzipped or not; - is standard input.")
+    ],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the results.")],
+    resume: Annotated[bool, typer.Option("--resume", help="Go on from the folder's checkpoint, and append.")] = False,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace an earlier run in the folder.")] = False,
+    report: Annotated[bool, typer.Option(help="Write report.html.")] = True,
+    serve: Annotated[bool, typer.Option("--serve", help="Serve the live dashboard, until Ctrl-C.")] = False,
+    config: ConfigFile = None,
+    overrides: Overrides = None,
+) -> None:
+    """Find the topics of a file: writes assignments, events, a report and a checkpoint.
+
+    Exits with 0 after a clean run, 3 if some records were rejected, and 1 if the run failed.
+    """
+    if resume and overwrite:
+        raise typer.BadParameter("--resume keeps the earlier run and --overwrite replaces it: choose one.")
+    loaded = settings(config, overrides)
+
+    from tracker.cli.summary import print_summary
+    from tracker.files.reader import Reader
+    from tracker.files.results import Results
+
+    with ExitStack() as stack:
+        reader, results = stack.enter_context(Reader(file, loaded.input)), stack.enter_context(Results(out))
+        if not (resume or overwrite):
+            results.require_unused()
+
+        from tracker.service.replay import Replay
+
+        replay = Replay(reader, results, loaded, resume)
+        metrics = _serve(loaded, replay.tracker, stack) if serve else None
+        # A batch is thousands of short-lived objects with no cycles, which the collector would sift again and again.
+        gc.freeze()
+        gc.set_threshold(100_000)
+        started = time.monotonic()
+        with progress() as bar:
+            task = bar.add_task("Reading", total=reader.size)
+
+            def observe(update: "Update", batch: "Batch") -> None:
+                news = f"{replay.tally.texts:,} texts, {replay.tally.events['emerged']:,} topics"
+                bar.update(task, completed=reader.position, description=news)
+                if metrics:
+                    metrics.settled(replay.tracker)
+                    metrics.published(update)
+                    metrics.committed(len(batch.texts) + len(batch.rejections), len(batch.rejections))
+
+            replay.run(observe)
+            seconds = time.monotonic() - started
+            if report:
+                from tracker.web.page import write_report
+
+                bar.update(task, description="Writing the report")
+                write_report(replay.tracker, results.report, Path(reader.name).name)
+            else:
+                results.report.unlink(missing_ok=True)  # it would show an earlier state
+        print_summary(replay, reader, results, seconds)
+        if replay.tally.interrupted:
+            raise typer.Exit(exits.INTERRUPTED)
+        if metrics:
+            metrics.health.state = "finished"
+            _wait_for_a_signal()
+    raise typer.Exit(exits.SOME_REJECTED if replay.tally.rejected else 0)
+
+
+def _serve(config: "Config", tracker: "Tracker", stack: ExitStack) -> "Metrics":
+    from tracker.web.health import Health
+    from tracker.web.metrics import Metrics
+    from tracker.web.site import serve
+
+    metrics = Metrics(Health())
+    metrics.health.state = "active"
+    metrics.settled(tracker)
+    stack.enter_context(serve(config.http, metrics, lambda: [tracker]))
+    return metrics
+
+
+def _wait_for_a_signal() -> None:
+    with suppress(KeyboardInterrupt):
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, signal.default_int_handler)
+        err.print("The dashboard stays up. Press Ctrl-C to stop.")
+        while True:
+            time.sleep(1)

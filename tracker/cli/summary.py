@@ -1,0 +1,82 @@
+"""The closing summary of a replay."""
+
+from heapq import nlargest
+
+from rich.table import Table
+
+from tracker.cli.terminal import err, out, printable
+from tracker.files.reader import Reader
+from tracker.files.results import REJECTED, Results
+from tracker.records import Lifetime, Topic
+from tracker.service.replay import Replay, Tally
+
+_SHOWN_TOPICS = 15
+_SHOWN_KEYWORDS = 6
+
+
+def print_summary(replay: Replay, reader: Reader, results: Results, seconds: float) -> None:
+    tally, streams = replay.tally, replay.tracker.streams
+    _print_problems(tally, reader, results)
+    topics = [topic for stream in streams.values() for topic in stream.topics()]
+    if topics:
+        out.print(_biggest(topics, with_stream=len(streams) > 1))
+    if not tally.texts:
+        lines = [f"No {'new ' * bool(tally.skipped)}texts in {reader.name}."]
+    else:
+        rate = f" ({tally.texts / seconds:,.0f} a second)" if tally.texts >= 1000 else ""
+        spread = f" of {len(streams):,} streams" if len(streams) > 1 else ""
+        rejected = f", and rejected {_count(tally.rejected, 'record')}" if tally.rejected else ""
+        lines = [f"Read {_count(tally.texts, 'text')}{spread} in {seconds:.1f} s{rate}{rejected}."]
+        lines.append(_findings(tally, topics))
+    if tally.skipped:
+        lines.insert(0, f"Went on after record {tally.skipped:,} of {reader.name}, where the earlier run stopped.")
+    lines.append(f"Results are in {results.folder}" + (f": open {results.report}" if results.report.exists() else "."))
+    for line in lines:
+        out.print(printable(line), soft_wrap=True)
+
+
+def _print_problems(tally: Tally, reader: Reader, results: Results) -> None:
+    lines = [f"Rejected line {each.line}: {each.reason}." for each in tally.first_rejections]
+    if tally.rejected:
+        lines.append(f"See {results.folder / REJECTED} for the {_count(tally.rejected, 'rejected record')}.")
+    if tally.interrupted:
+        way_on = "Add --resume to go on." if reader.fingerprint else "Pipe the rest in with --resume to go on."
+        lines.append(f"Stopped after {_count(tally.skipped + tally.texts + tally.rejected, 'record')}. {way_on}")
+    for line in lines:
+        err.print(printable(line), style="yellow", soft_wrap=True)
+
+
+def _findings(tally: Tally, topics: list[Topic]) -> str:
+    if not topics:
+        return "No topic was found: a topic needs several different texts that share words."
+    events = ", ".join(f"{count:,} {kind}" for kind, count in tally.events.most_common()) or "none"
+    live = sum(topic.state == "live" for topic in topics)
+    return f"Topic events: {events}. {_count(tally.alarms, 'alarm')}; {_count(live, 'live topic')} at the end."
+
+
+def _biggest(topics: list[Topic], with_stream: bool) -> Table:
+    table = Table(title="Biggest topics", title_justify="left", title_style="bold", box=None, pad_edge=False)
+    if with_stream:
+        table.add_column("stream", max_width=20, no_wrap=True)
+    table.add_column("topic", justify="right", no_wrap=True)
+    table.add_column("texts", justify="right", no_wrap=True)
+    table.add_column("from, to", no_wrap=True)
+    table.add_column("keywords", overflow="fold")
+    for topic in nlargest(_SHOWN_TOPICS, topics, key=lambda topic: topic.lifetime.texts):
+        keywords = ", ".join(topic.keywords[:_SHOWN_KEYWORDS])
+        cells = [topic.stream] * with_stream + [str(topic.id), f"{topic.lifetime.texts:,}", _span(topic.lifetime)]
+        table.add_row(*map(printable, [*cells, keywords]))
+    return table
+
+
+def _span(lifetime: Lifetime) -> str:
+    first, last = lifetime.first_time, lifetime.last_time
+    if not (first and last):
+        return f"text {lifetime.first_position:,} to {lifetime.last_position:,}"
+    if first.date() == last.date():
+        return f"{first:%Y-%m-%d %H:%M} to {last:%H:%M}Z"
+    return f"{first:%Y-%m-%d} to {last:%Y-%m-%d}"
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
