@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 from numpy.typing import NDArray
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -17,6 +19,7 @@ Record = Any
 
 # Kernels allocate nothing, so they need no reference counts, which would cost more than their work.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_SCALARS = {int: numba.int64, float: numba.float64, bool: numba.boolean}
 
 
 def kernel(function: Function) -> Function:
@@ -29,7 +32,37 @@ def kernel(function: Function) -> Function:
 
 def step(function: Function) -> Function:
     """Compile a function that only compiled code calls."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+    # Numba returns part of an array only with reference counts on. A kernel's arrays have none to update.
+    options = _OPTIONS | {"_nrt": function.__annotations__.get("return") is Array, "no_cpython_wrapper": True}
+    dispatcher = numba.njit(pipeline_class=_StepCompiler, **options)(function)
+    template_for = dispatcher.get_call_template
+    declared = [_SCALARS.get(kind) for name, kind in function.__annotations__.items() if name != "return"]
+    # Going by the annotations, it is compiled once, not again for each constant or integer width that it is given.
+    dispatcher.get_call_template = lambda given, named: template_for(
+        [fixed or kind for fixed, kind in zip(declared, given, strict=True)], named
+    )
+    return cast(Function, dispatcher)
+
+
+class _StepLibrary(JITCodeLibrary):  # type: ignore[misc]
+    """Numba optimises and assembles each function with all that it calls. Doing so in kernels alone is much quicker."""
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+class _StepCompiler(Compiler):  # type: ignore[misc]
+    def compile_extra(self, function: Callable[..., Any]) -> Any:
+        self.state.library = _StepLibrary(self.state.targetctx.codegen(), function.__qualname__)
+        self.state.flags.no_compile = True
+        result = super().compile_extra(function)
+        # Numba files a function under its entry point, for which any new built-in method will do.
+        stand_in = object().__sizeof__
+        self.state.targetctx.insert_user_function(stand_in, result.fndesc, [result.library])
+        return result._replace(entry_point=stand_in)
 
 
 @cache

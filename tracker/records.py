@@ -22,6 +22,7 @@ class Text(Struct, omit_defaults=True, gc=False):
     stream: str = DEFAULT_STREAM
     author: str | None = None
     language: str | None = None
+    selected: str | None = None  # the words that an analyze-worker chose; never read from users' input
 
 
 class Assignment(Struct, gc=False):

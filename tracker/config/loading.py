@@ -35,15 +35,18 @@ class Config(Section, frozen=True):
 
 
 def load_config(
-    path: Path | None = None, overrides: Mapping[str, Any] | None = None, environment: Mapping[str, str] = os.environ
+    path: Path | None = None,
+    overrides: Mapping[str, Any] | None = None,
+    environment: Mapping[str, str] = os.environ,
+    base: Config | None = None,
 ) -> Config:
-    """`overrides` maps dotted keys to values, or to values as typed on a command line."""
+    """`overrides` maps dotted keys to values, or to values as typed on a command line. `base` replaces the defaults."""
     from_environment = {
         name.removeprefix(ENVIRONMENT_PREFIX).lower().replace("__", "."): value
         for name, value in environment.items()
         if name.startswith(ENVIRONMENT_PREFIX) and "__" in name
     }
-    tree: dict[str, Any] = {}
+    tree: dict[str, Any] = msgspec.to_builtins(base, enc_hook=lambda value: value.written) if base else {}
     for source in (_read(path) if path else {}, from_environment, overrides or {}):
         for key, value in _flatten(source):
             *sections, name = key.split(".")

@@ -16,7 +16,15 @@ class ModelConfig(Section, frozen=True):
     starting_topics: Annotated[int, doc("K of the starting set; 0 chooses it from the data.", ge=0, le=500)] = 0
     weighting: Annotated[Literal["tfidf", "raw"], doc("Word weights: tfidf or raw counts.")] = "tfidf"
     quantile: Annotated[float, doc("A text matches below this quantile of the distances.", gt=0, lt=1)] = 0.75
-    min_support: Annotated[int, doc("Distinct texts that a new topic needs.", ge=2, le=30)] = 3
+    min_support: Annotated[int, doc("Distinct texts that a new topic needs.", ge=2, le=12)] = 3
+    emergence_threshold: Annotated[
+        float, doc("T_E, the largest cosine distance within a new topic's texts; 0 calibrates it.", ge=0, lt=1)
+    ] = 0.0
+    separation_threshold: Annotated[
+        float, doc("T_Δ, a new topic's least cosine distance from the others; 0 calibrates it.", ge=0, lt=1)
+    ] = 0.0
+    update_every: Annotated[int, doc("A topic's words are updated at least once in this many of its texts.", ge=1)] = 64
+    min_lift: Annotated[float, doc("A word enters topics when it recurs this many times its usual rate.", ge=0)] = 1.0
     epsilon: Annotated[float, doc("A topic retires when its share stays below epsilon / K.", gt=0, lt=1)] = 0.1
     retire_after: Annotated[Duration, doc("How long it must stay below, where texts have times.")] = Duration("3d")
     sensitivity: Annotated[float, doc("Above 1 gives more alarms, below 1 fewer.", ge=0.1, le=10)] = 1.0

@@ -1,0 +1,204 @@
+"""The tracker: texts in, assignments and events out. The daemon, replay, the demo and notebooks all use this."""
+
+import hashlib
+import math
+import os
+import threading
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import UTC, datetime
+from itertools import chain
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+import msgspec
+import numpy as np
+
+from tracker.compiled import Array
+from tracker.config import Config, load_config
+from tracker.errors import RecordError, UserError
+from tracker.files.checkpoint import Checkpoint
+from tracker.files.decoder import Decoder
+from tracker.records import DEFAULT_STREAM, Assignment, Text, Topic, Update
+from tracker.text.analyzer import Analyzer
+from tracker.text.hashing import hash_strings
+from tracker.topics.stream import Stream
+from tracker.topics.window import Batch
+
+Item = TypeVar("Item")
+Settings = Config | Mapping[str, Any] | None
+
+_BATCH_TEXTS = 16_384
+
+
+class Tracker:
+    """Tracks the topics of any number of streams, each with a model of its own.
+
+    `config` is a `Config`, or settings such as `{"model.window": "1d"}`.
+    """
+
+    def __init__(self, config: Settings = None) -> None:
+        self.config = _as_config(config)
+        self.streams: dict[str, Stream] = {}
+        self.lock = threading.RLock()
+        self._analyzer = Analyzer(self.config.text)
+        self._decoder = Decoder(self.config.input)
+
+    def feed(self, texts: Iterable[Text | str | Mapping[str, Any]] | Text | str | Mapping[str, Any]) -> Update:
+        """Learn from texts, in order. If one of them can't be used, none is."""
+        given = [texts] if isinstance(texts, Text | str | Mapping) else texts
+        records = [text if type(text) is Text else self._decoded(text) for text in given]
+        with self.lock:
+            self.admit(*dict.fromkeys([text.stream for text in records]))
+            if not all([text.id for text in records]):
+                numbered = enumerate(records, 1 + sum(stream.position for stream in self.streams.values()))
+                records = [text if text.id else msgspec.structs.replace(text, id=str(n)) for n, text in numbered]
+            update = Update([], [])
+            for start in range(0, len(records), _BATCH_TEXTS):
+                self._feed(records[start : start + _BATCH_TEXTS], update)
+            return update
+
+    def finish(self) -> Update:
+        """Fit the starting sets that are still short. Call it at the end of a finite input."""
+        with self.lock:
+            results = [stream.finish() for stream in self.streams.values()]
+        return Update([*chain(*(each.events for each in results))], [*chain(*(each.assignments for each in results))])
+
+    def topics(self, stream: str | None = None) -> list[Topic]:
+        """The live and the remembered topics of one stream or of all, biggest first within each."""
+        with self.lock:
+            streams = self.streams.values() if stream is None else [self._stream(stream)]
+            return [topic for each in streams for topic in each.topics()]
+
+    def weigh(self, text: str, stream: str = DEFAULT_STREAM) -> Assignment:
+        """The assignment that a text would get now. The model learns nothing from it."""
+        record = self._decoded(text)
+        with self.lock:
+            return self._stream(stream).weigh(record, self._batch([record]))
+
+    def admit(self, *streams: str) -> None:
+        """Open the streams that are new, unless that passes the limit."""
+        with self.lock:
+            new = [name for name in streams if name not in self.streams]
+            if new and len(self.streams) + len(new) > (limit := self.config.model.max_streams):
+                raise RecordError(f"Stream {new[-1]!r} is past the limit of {limit} streams (model.max_streams)")
+            if new:
+                # Replaced, not changed: other threads may be going through it.
+                self.streams = self.streams | {name: Stream(name, self.config) for name in new}
+
+    def reconfigure(self, config: Config) -> None:
+        """Go on under other settings. Those that decide the words' ids must be the same."""
+        analyzer = Analyzer(config.text)
+        with self.lock:
+            Checkpoint(self.config.model, self.config.text, self._analyzer.version, {}).require_same_words(
+                config.text, analyzer.version
+            )
+            newly_ignored = np.setdiff1d(analyzer.ignored, self._analyzer.ignored)
+            self.config, self._analyzer, self._decoder = config, analyzer, Decoder(config.input)
+            for stream in self.streams.values():
+                stream.configure(config, newly_ignored)
+
+    def digest(self) -> str:
+        """A fingerprint of the models, which is the same however the texts were batched."""
+        with self.lock:
+            return hashlib.sha256(b"".join(self.streams[name].digest() for name in sorted(self.streams))).hexdigest()
+
+    def checkpoint(self, extras: dict[str, Any] | None = None) -> Checkpoint:
+        """The whole state. It shares the models' memory, so write it out before the next text."""
+        with self.lock:
+            arrays = {"streams": np.frombuffer(msgspec.json.encode(list(self.streams)), np.uint8)}
+            for number, stream in enumerate(self.streams.values()):
+                arrays |= {f"{number}/{name}": array for name, array in stream.state().items()}
+            return Checkpoint(self.config.model, self.config.text, self._analyzer.version, arrays, extras or {})
+
+    @classmethod
+    def from_checkpoint(cls, checkpoint: Checkpoint, config: Config) -> Self:
+        """The tracker as it was, under the model and text settings that it had. `config` gives the others."""
+        tracker = cls(checkpoint.saved_config(config))
+        checkpoint.require_same_words(tracker.config.text, tracker._analyzer.version)
+        by_stream: dict[str, dict[str, Array]] = {}
+        for key, array in checkpoint.arrays.items():
+            number, _, name = key.partition("/")
+            by_stream.setdefault(number, {})[name] = array
+        for index, name in enumerate(msgspec.json.decode(checkpoint.arrays["streams"].tobytes())):
+            tracker.streams[name] = Stream(name, tracker.config, by_stream[str(index)])
+        return tracker
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        with self.lock:
+            self.checkpoint().save(Path(path))
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str], config: Settings = None) -> Self:
+        """Open a checkpoint. It keeps its settings, but for those that a mapping changes or a `Config` replaces."""
+        tracker = cls.from_checkpoint(Checkpoint.load(Path(path)), Config())
+        if config is not None:
+            tracker.reconfigure(_as_config(config, tracker.config))
+        return tracker
+
+    def _stream(self, name: str) -> Stream:
+        if name not in self.streams:
+            raise UserError(f"No text of stream {name!r} has been read")
+        return self.streams[name]
+
+    def _decoded(self, text: Any) -> Text:
+        return self._decoder.record(dict(text) if isinstance(text, Mapping) else text)
+
+    def _batch(self, texts: Sequence[Text]) -> Batch:
+        words = self._analyzer.analyze(texts)
+        times = np.array([_epoch_seconds(text.timestamp) if text.timestamp else math.nan for text in texts])
+        authors = [text.author or "" for text in texts]
+        return Batch(
+            starts=words.starts[:-1],
+            ends=words.starts[1:],
+            tokens=words.tokens,
+            lexicon=words.lexicon,
+            times=times,
+            ids=hash_strings([text.id for text in texts]),
+            authors=hash_strings(authors) - hash_strings([""]) if any(authors) else np.zeros(len(texts), np.uint64),
+        )
+
+    def _feed(self, texts: list[Text], update: Update) -> None:
+        batch = self._batch(texts)
+        names = [text.stream for text in texts]
+        if names.count(names[0]) == len(names):
+            results = self.streams[names[0]].feed(texts, batch)
+            update.events += results.events
+            update.assignments += results.assignments
+            return
+
+        rows_of: dict[str, list[int]] = {}
+        for row, name in enumerate(names):
+            rows_of.setdefault(name, []).append(row)
+        mixed, event_causes, assignment_causes = Update([], []), [], []
+        for name, listed in rows_of.items():
+            stream, rows = self.streams[name], np.array(listed)
+            first = stream.position + 1
+            results = stream.feed([texts[row] for row in listed], batch.select(rows))
+            mixed.events += results.events
+            mixed.assignments += results.assignments
+            event_causes += [listed[event.data.position - first] for event in results.events]
+            assignment_causes += [rows[causes - first] for causes in results.causes]
+        # In the order that one text at a time would give.
+        update.events += _ordered(mixed.events, np.array(event_causes))
+        update.assignments += _ordered(mixed.assignments, np.concatenate(assignment_causes))
+
+
+def warm_up() -> None:
+    """Compile the kernels now, or load them from Numba's cache, so that no text has to wait for that."""
+    tracker = Tracker({"model.starting_set": 3, "model.starting_topics": 1})
+    tracker.feed(["river flood", "river flood warning", "flood closes bridge"])
+    tracker.weigh("flood")
+    tracker.topics()
+    tracker.streams[DEFAULT_STREAM].status()
+
+
+def _as_config(settings: Settings, base: Config | None = None) -> Config:
+    return settings if isinstance(settings, Config) else load_config(overrides=settings, environment={}, base=base)
+
+
+def _epoch_seconds(time: datetime) -> float:
+    return (time if time.tzinfo else time.replace(tzinfo=UTC)).timestamp()
+
+
+def _ordered(items: list[Item], keys: Array) -> list[Item]:
+    return [items[i] for i in keys.argsort(kind="stable").tolist()]

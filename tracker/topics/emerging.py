@@ -1,0 +1,159 @@
+"""The emerging set: the window's residuals behind an inverted index, and average linkage around each new one."""
+
+import math
+
+from tracker.compiled import Record, step
+from tracker.linalg.linkage import join_closest
+from tracker.linalg.sparse import sort_largest
+from tracker.topics.calibration import emergence_threshold
+from tracker.topics.scratch import NEIGHBOURS
+from tracker.topics.signatures import add_term, collect_terms, spread_signature
+from tracker.topics.state import State
+from tracker.topics.vocabulary import rarity
+from tracker.topics.window import cells_of, text_at
+
+FAINT_RESIDUAL = 0.1
+EXPLAINED_PART = 0.3
+CHAIN_STEPS = 32.0
+NEIGHBOUR_COSINE = 0.8
+NEIGHBOUR_COUNT = 12.0
+SAME_WORDS = 0.8
+EVIDENCE_WORDS = 12.0
+
+
+@step
+def enter_residual(state: State, position: int, fit: Record) -> None:
+    """Index what the topics of `fit` leave unexplained of a text, as a unit vector."""
+    text, words = text_at(state.texts, position), state.words
+    cells = cells_of(state.cells, text)
+    for i in range(len(cells)):
+        cells[i].residual = cells[i].weight
+    for k in range(fit.count):
+        spread_signature(state, fit.topics[k], fit.weights[k])
+        for i in range(len(cells)):
+            cells[i].residual -= words[cells[i].word].tally
+        spread_signature(state, fit.topics[k], 0.0)
+    squares = 0.0
+    for i in range(len(cells)):
+        if cells[i].residual < EXPLAINED_PART * cells[i].weight:
+            cells[i].residual = 0
+        squares += cells[i].residual * cells[i].residual
+    scale = 1 / math.sqrt(max(squares, 0.25))
+    for i in range(len(cells)):
+        cell, word = cells[i], words[cells[i].word]
+        cell.residual *= scale
+        if cell.residual > FAINT_RESIDUAL:
+            number = text.first_cell + i
+            cell.text, cell.back = position & 0x7FFFFFFF, min(number - word.last_cell, 0x7FFFFFFF)
+            word.last_cell = number
+
+
+@step
+def tally_texts(state: State, word: int, weight: float, count: int, steps: int) -> int:
+    """Add a word's part to the products with the latest residuals that have it. They are listed in `near_texts` by age."""
+    near, cells, stream = state.work[0].near_texts, state.cells, state.stream[0]
+    number, first = state.words[word].last_cell, text_at(state.texts, stream.oldest).first_cell
+    while number >= first and steps > 0:
+        cell = cells[number & (len(cells) - 1)]
+        text = text_at(state.texts, cell.text)
+        near[count].index = (stream.placed - cell.text) & 0x7FFFFFFF
+        count += text.tally == 0
+        text.tally += weight * cell.residual
+        number -= cell.back
+        steps -= 1
+    return count
+
+
+@step
+def _find_neighbours(state: State, position: int, least_cosine: float) -> int:
+    """List the new text and those with the nearest residuals, by age, in `cluster.texts`."""
+    near, cluster = state.work[0].near_texts, state.work[0].cluster
+    cells, count, kept = cells_of(state.cells, text_at(state.texts, position)), 0, 0
+    for i in range(len(cells)):
+        if cells[i].residual > FAINT_RESIDUAL:
+            count = tally_texts(state, cells[i].word, cells[i].residual, count, int(CHAIN_STEPS))
+    for i in range(count):
+        age = near[i].index
+        text = text_at(state.texts, position - age)
+        if age > 0 and text.tally >= least_cosine and not text.repeat and not text.replaced:
+            near[kept].index, near[kept].weight = age, text.tally
+            kept += 1
+        text.tally = 0
+    kept = sort_largest(near, kept, min(NEIGHBOURS, max(int(NEIGHBOUR_COUNT), 2 * state.settings[0].min_support)) - 1)
+    cluster.texts[0] = 0
+    for i in range(kept):
+        cluster.texts[i + 1] = near[i].index
+    return kept + 1
+
+
+@step
+def _compare_neighbours(state: State, position: int, count: int) -> int:
+    """Fill in the residuals' cosines. Near-duplicates by one author are dropped; returns how many texts remain."""
+    cluster, words, kept = state.work[0].cluster, state.words, 0
+    for candidate in range(count):
+        text = text_at(state.texts, position - cluster.texts[candidate])
+        cells, is_distinct = cells_of(state.cells, text), True
+        for c in range(len(cells)):
+            words[cells[c].word].tally = cells[c].residual + 1e-9
+        for j in range(kept):
+            other = text_at(state.texts, position - cluster.texts[j])
+            others, cosine, shared = cells_of(state.cells, other), 0.0, 0
+            for c in range(len(others)):
+                tally = words[others[c].word].tally
+                cosine += tally * others[c].residual
+                shared += tally > 0
+            cluster.similarity[kept, j] = cosine
+            if shared >= SAME_WORDS * max(len(cells), len(others)) and text.author == other.author:
+                is_distinct = False
+        for c in range(len(cells)):
+            words[cells[c].word].tally = 0
+        cluster.texts[kept], cluster.cluster_of[kept], cluster.sizes[kept] = cluster.texts[candidate], kept, 1
+        kept += is_distinct
+    return kept
+
+
+@step
+def _surprise(state: State, position: int, count: int) -> float:
+    """The log of the odds against the new text's cluster sharing its words, so close together, by chance."""
+    cluster, terms, words = state.work[0].cluster, state.work[0].terms, state.words
+    size, used, span, length = cluster.sizes[0], 0, 0, 0
+    for i in range(count):
+        if cluster.cluster_of[i] == 0:
+            span = max(span, cluster.texts[i])
+            cells = cells_of(state.cells, text_at(state.texts, position - cluster.texts[i]))
+            for c in range(len(cells)):
+                if cells[c].residual > FAINT_RESIDUAL:
+                    used = add_term(words, terms, used, cells[c].word, 1.0)
+                    length += 1
+    collect_terms(words, terms, used)
+    shared = 0.0
+    for i in range(used):
+        texts = terms[i].weight
+        if texts > 1:
+            word = words[terms[i].index]
+            ways = math.lgamma(size + 1.0) - math.lgamma(texts + 1.0) - math.lgamma(size - texts + 1.0)
+            shared += max(0.0, (texts - 1) * rarity(word.texts, state.stream[0].counted) - ways)
+    return float(shared * min(1.0, EVIDENCE_WORDS * size / length) - (size - 1) * math.log(span))
+
+
+@step
+def find_cluster(state: State, position: int) -> bool:
+    """Look for a cluster with the newest text that passes T_E and has support. The most surprising is left in `cluster`."""
+    settings, cluster = state.settings[0], state.work[0].cluster
+    least_cohesion = 1 - emergence_threshold(settings, state.stream[0])
+    count = _find_neighbours(state, position, NEIGHBOUR_COSINE * least_cohesion)
+    if count < settings.min_support:
+        return False
+    count = _compare_neighbours(state, position, count)
+    cluster.support = 0
+    while True:
+        joined, cohesion = join_closest(cluster.similarity, cluster.cluster_of, cluster.sizes, count)
+        if joined < 0 or cohesion < least_cohesion:
+            return bool(cluster.support > 0)
+        if joined == 0 and cluster.sizes[0] >= settings.min_support:
+            surprise = _surprise(state, position, count)
+            if cluster.support == 0 or surprise > cluster.surprise:
+                cluster.support, cluster.cohesion, cluster.surprise = 0, cohesion, surprise
+                for i in range(count):
+                    cluster.members[cluster.support] = cluster.texts[i]
+                    cluster.support += cluster.cluster_of[i] == 0

@@ -1,0 +1,70 @@
+"""The texts that output may still have to name: those in the window, and the topics' examples."""
+
+from collections.abc import Iterable, Sequence
+
+import msgspec
+import numpy as np
+
+from tracker.compiled import Array
+from tracker.config.text import TextConfig
+from tracker.records import Example, Text
+from tracker.text.examples import example
+
+_SLACK = 1024
+_HELD_CHARACTERS = 20_000  # a longer text is cut to its example at once
+
+
+class Recall:
+    """Finds texts by position. Each becomes a short, masked example when it is first needed, or saved."""
+
+    def __init__(self, config: TextConfig) -> None:
+        self.config = config
+        self._first = 1
+        self._recent: list[Text | Example] = []
+        self._older: dict[int, Text | Example] = {}
+
+    def extend(self, texts: Sequence[Text]) -> None:
+        self._recent += [text if len(text.text) < _HELD_CHARACTERS else example(text, self.config) for text in texts]
+
+    def ids(self, positions: Array) -> list[str]:
+        recent = self._recent
+        return [recent[i].id for i in (positions - self._first).tolist()]
+
+    def example(self, position: int) -> Example:
+        held = self._recent[position - self._first] if position >= self._first else self._older[position]
+        if isinstance(held, Text):
+            held = example(held, self.config)
+            if position >= self._first:
+                self._recent[position - self._first] = held
+            else:
+                self._older[position] = held
+        return held
+
+    def is_untidy(self, oldest: int) -> bool:
+        return 2 * (oldest - self._first) > len(self._recent) + max(_SLACK, len(self._older))
+
+    def tidy(self, oldest: int, examples: Iterable[int]) -> None:
+        """Forget the texts before `oldest`, but for the examples."""
+        first, recent, older = self._first, self._recent, self._older
+        self._older = {at: recent[at - first] if at >= first else older[at] for at in examples if 0 < at < oldest}
+        self._first, self._recent = oldest, recent[oldest - first :]
+
+    def configure(self, config: TextConfig) -> None:
+        """Stricter settings also apply to the examples that were already made."""
+
+        def reopened(held: Text | Example) -> Text | Example:
+            return Text(held.text, held.id) if isinstance(held, Example) and held.text else held
+
+        if (config.examples, config.example_length) != (self.config.examples, self.config.example_length):
+            self._recent = list(map(reopened, self._recent))
+            self._older = {position: reopened(held) for position, held in self._older.items()}
+        self.config = config
+
+    def to_array(self) -> Array:
+        recent = [self.example(self._first + i) for i in range(len(self._recent))]
+        older = {position: self.example(position) for position in sorted(self._older)}
+        return np.frombuffer(msgspec.json.encode((self._first, recent, older)), np.uint8)
+
+    def load(self, array: Array) -> None:
+        first, recent, older = msgspec.json.decode(array.tobytes(), type=tuple[int, list[Example], dict[int, Example]])
+        self._first, self._recent, self._older = first, list(recent), dict(older)

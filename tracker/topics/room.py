@@ -1,0 +1,153 @@
+"""Making the engine's arrays, growing them, and evicting words so that they stay bounded."""
+
+import numpy as np
+
+from tracker.compiled import Array
+from tracker.linalg.sparse import TERM
+from tracker.topics import state as layout
+from tracker.topics.loop import NOTICES_PER_TEXT
+from tracker.topics.output import NOTICE, PLACEMENT
+from tracker.topics.scratch import MAX_TOKENS, WORK
+from tracker.topics.state import NONE, RETIRED, State
+from tracker.topics.vocabulary import find_words, rebuild_table
+from tracker.topics.window import SEEN_WAYS
+
+SAVED = State._fields[: State._fields.index("work")]
+_SPARE_PLACEMENTS = 8192
+_KEPT_WORDS = 0.75  # of the limit, after an eviction
+
+
+def new_state() -> State:
+    texts, words, topics = 64, 1024, 8
+    stream = np.zeros(1, layout.STREAM)
+    stream["oldest"] = stream["cells_used"] = stream["next_topic_id"] = 1
+    stream["free_topic"], stream["time"] = NONE, np.nan
+    stream["distance_threshold"], stream["crowding_factor"] = 1, 0.5
+    return restored_state(
+        {
+            "settings": np.zeros(1, layout.SETTINGS),
+            "stream": stream,
+            "words": np.zeros(words, layout.WORD),
+            "spellings": np.zeros(words, layout.SPELLING),
+            "word_table": np.full(_table_size(words), NONE, np.int32),
+            "texts": np.zeros(texts, layout.TEXT),
+            "cells": np.zeros(1024, layout.CELL),
+            "seen": np.zeros(2 * texts * SEEN_WAYS, layout.SEEN),
+            "topics": np.zeros(topics, layout.TOPIC),
+            "standings": np.zeros(topics, layout.STANDING),
+            "signatures": np.zeros((topics, layout.SIGNATURE_WORDS), layout.POSTING),
+            "totals": np.zeros((topics, layout.TOTAL_WORDS), TERM),
+        }
+    )
+
+
+def restored_state(arrays: dict[str, Array]) -> State:
+    return State(
+        **{name: resized(arrays[name], len(arrays[name])) for name in SAVED},
+        work=np.zeros(1, WORK),
+        placements=_placements_for(arrays["texts"]),
+        notices=np.zeros(2 * NOTICES_PER_TEXT, NOTICE),
+    )
+
+
+def trial_state(state: State, keys: Array, tokens: int) -> State:
+    """A state that one text can be read into, with copies of those of its words that are known."""
+    slots = find_words(state.word_table, state.words, keys)
+    known, room = slots[slots != NONE], 1 << min(tokens, MAX_TOKENS).bit_length()
+    trial = state._replace(
+        stream=resized(state.stream, 1),
+        words=resized(state.words[known], len(keys) + 1),
+        spellings=np.zeros(len(keys) + 1, layout.SPELLING),
+        word_table=np.full(_table_size(len(keys) + 1), NONE, np.int32),
+        texts=np.zeros(1, layout.TEXT),
+        cells=np.zeros(room, layout.CELL),
+        seen=np.zeros(SEEN_WAYS, layout.SEEN),
+    )
+    trial.stream["words_used"], trial.stream["cells_used"] = len(known), 0
+    rebuild_table(trial.word_table, trial.words, len(known))
+    return trial
+
+
+def _placements_for(texts: Array) -> Array:
+    return np.zeros(2 * len(texts) + _SPARE_PLACEMENTS, PLACEMENT)
+
+
+def _table_size(words: int) -> int:
+    return 2 << (words - 1).bit_length()
+
+
+def _as_bytes(array: Array) -> Array:
+    # NumPy copies records field by field, which is slow and leaves the padding between them to chance.
+    return array.view(np.uint8).reshape(len(array), array.strides[0] or array.itemsize)
+
+
+def resized(array: Array, length: int) -> Array:
+    result = np.zeros((length, *array.shape[1:]), array.dtype)
+    _as_bytes(result)[: len(array)] = _as_bytes(array)
+    return result
+
+
+def _doubled(ring: Array) -> Array:
+    """With two copies end to end, every number still finds its element."""
+    return np.tile(ring.view(np.uint8), 2).view(ring.dtype)
+
+
+def make_room(state: State, tokens: int, max_vocabulary: int) -> State:
+    """Make room for a text of so many tokens, and for a topic."""
+    stream = state.stream[0]
+    if stream["read"] - stream["oldest"] + 2 > len(state.texts):
+        texts = _doubled(state.texts)
+        return state._replace(texts=texts, seen=_doubled(state.seen), placements=_placements_for(texts))
+    if stream["topics_used"] == len(state.topics):
+        names = "topics", "standings", "signatures", "totals"
+        return state._replace(**{name: resized(getattr(state, name), 2 * len(state.topics)) for name in names})
+    if stream["words_used"] + tokens > len(state.words):
+        if stream["words_used"] + tokens > max_vocabulary:
+            evict_words(state, int(_KEPT_WORDS * max_vocabulary))
+        needed = int((stream["words_used"] + tokens) * 1.2)
+        size = max(len(state.words), needed, min(2 * len(state.words), max_vocabulary))
+        state = state._replace(words=resized(state.words, size), spellings=resized(state.spellings, size))
+        table = np.full(_table_size(size), NONE, np.int32)
+        rebuild_table(table, state.words, stream["words_used"])
+        return state._replace(word_table=table)
+    return state._replace(cells=_doubled(state.cells))
+
+
+def window_cells(state: State) -> tuple[Array, Array]:
+    """The places in the ring of the window's cells, text by text, and how many each text has."""
+    stream = state.stream[0]
+    places = np.arange(stream["oldest"], stream["read"] + 1) % len(state.texts)
+    firsts, sizes = state.texts["first_cell"][places], state.texts["size"][places]
+    return (np.repeat(firsts - np.cumsum(sizes) + sizes, sizes) + np.arange(sizes.sum())) % len(state.cells), sizes
+
+
+def _in_use(state: State, rows: Array, size: str) -> Array:
+    """Which elements of H or WᵀX hold a word of a live or retired topic."""
+    sizes = np.where(state.topics["state"] <= RETIRED, state.topics[size], 0)
+    return np.asarray(np.arange(rows.shape[1]) < sizes[:, None])
+
+
+def evict_words(state: State, kept: int) -> None:
+    """Forget the words least likely to come again. Those that the window or a topic holds stay, whatever their number."""
+    stream = state.stream[0]
+    words = state.words[: stream["words_used"]]
+    holders = [
+        (state.cells["word"], window_cells(state)[0]),
+        (state.signatures["word"], _in_use(state, state.signatures, "size")),
+        (state.totals["index"], _in_use(state, state.totals, "total_size")),
+    ]
+    worth = words["texts"] / (stream["read"] - words["last_seen"] + 1.0)
+    for slots, where in holders:
+        worth[slots[where]] = np.inf
+    kept = max(kept, int(np.isinf(worth).sum()))
+    survivors = np.sort(np.argsort(-worth, kind="stable")[:kept])
+
+    # One more element, so that NONE maps to itself.
+    new_slot = np.full(len(words) + 1, NONE, np.int32)
+    new_slot[survivors] = np.arange(len(survivors))
+    for slots, where in [*holders, (words["follower"], ...), (words["leader"], ...), (state.topics["told"], ...)]:
+        slots[where] = new_slot[slots[where]]
+    for array in map(_as_bytes, (state.words, state.spellings)):
+        array[: len(survivors)] = array[survivors]
+        array[len(survivors) :] = 0
+    stream["words_used"] = len(survivors)

@@ -1,0 +1,46 @@
+"""Space for the kernels to work in, since they allocate nothing."""
+
+from tracker.linalg.sparse import TERM
+from tracker.topics.state import KEYWORDS, MIXED_TOPICS, TOTAL_WORDS, f4, f8, i4, i8, record
+
+MAX_TOKENS = 20_000  # of a text; the rest is not read
+MAX_TOPIC_SLOTS = 1 << 16
+NEIGHBOURS = 16
+
+# How the topics explain a vector: a row of W.
+FIT = record(
+    count=i8,
+    topics=(i4, MIXED_TOPICS),  # slots, the main one first
+    weights=(f8, MIXED_TOPICS),
+    cosines=(f8, MIXED_TOPICS),
+    gram=(f8, (MIXED_TOPICS, MIXED_TOPICS)),
+    score=f8,
+    distance=f8,
+    crowding=f8,
+)
+
+# The texts near a new one, and the best cluster among them.
+CLUSTER = record(
+    texts=(i4, NEIGHBOURS),
+    similarity=(f4, (NEIGHBOURS, NEIGHBOURS)),
+    cluster_of=(i4, NEIGHBOURS),
+    sizes=(i4, NEIGHBOURS),
+    members=(i4, NEIGHBOURS),
+    support=i8,
+    cohesion=f8,
+    surprise=f8,
+    nearness=f8,
+)
+
+WORK = record(
+    placements=i8,
+    notices=i8,
+    taken=i8,
+    fit=FIT,
+    cluster=CLUSTER,
+    due=i8,
+    chain=(i4, 2 * KEYWORDS),
+    terms=(TERM, MAX_TOKENS + TOTAL_WORDS),  # by word
+    near_topics=(TERM, MAX_TOPIC_SLOTS),
+    near_texts=(TERM, MAX_TOPIC_SLOTS),
+)
