@@ -1,7 +1,6 @@
 """kafka-python's clients, set up from the settings."""
 
 import difflib
-import logging
 import ssl
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,7 +13,7 @@ from kafka.errors import KafkaError, KafkaTimeoutError
 from tracker.config.kafka import KafkaConfig, TlsConfig
 from tracker.errors import UserError
 from tracker.kafka.batches import BatchProducer
-from tracker.kafka.failures import LastConnectionError, raise_if_lasting, unreachable
+from tracker.kafka.failures import connection_errors, raise_if_lasting, unreachable
 
 Client = TypeVar("Client", KafkaAdminClient, KafkaConsumer, BatchProducer)
 
@@ -26,11 +25,6 @@ _RESERVED = {
     *("ssl_context", "ssl_crlfile", "ssl_ciphers"),
     *("key_serializer", "value_serializer", "key_deserializer", "value_deserializer"),
 }
-
-# The library logs each retry as an error. We report outcomes, and keep its log for the cause of a failed start.
-logging.getLogger("kafka").propagate = False
-_last_connection = LastConnectionError()
-logging.getLogger("kafka.net.manager").addHandler(_last_connection)
 
 
 class Clients:
@@ -91,15 +85,16 @@ class Clients:
 
     def _connect(self, kind: type[Client], options: dict[str, Any]) -> Client:
         options = self._common | options | self._passed_through
-        _last_connection.error = None
+        connection_errors.last = None
         try:
             client = kind(**{key: value for key, value in options.items() if key in kind.DEFAULT_CONFIG})
         except KafkaError as error:
             raise_if_lasting(error)
             if self._has_connected:
                 raise
-            cause = _last_connection.error if isinstance(error, KafkaTimeoutError) else error
-            raise unreachable(self.config, options["security_protocol"], cause) from None
+            cause = connection_errors.last if isinstance(error, KafkaTimeoutError) else error
+            raise_if_lasting(cause or error)
+            raise UserError(unreachable(self.config, cause)) from None
         except (ValueError, TypeError) as error:
             raise UserError(f"kafka-python refused the settings in kafka.client: {error}") from None
         self._has_connected = True

@@ -8,12 +8,12 @@ from tracker.config.kafka import KafkaConfig
 from tracker.errors import UserError
 
 _RIGHTS = "Check the ACLs of this client's user; docs/operations.md lists the rights that each command needs."
+_WRONG_LOGIN = "The password or user is likely wrong: check kafka.sasl.username and kafka.sasl.password."
+# All that kafka-python may keep of a refused login, when the answer and the end of the connection come together.
+_HUNG_UP = "socket disconnected"
 _TOO_LARGE = "The broker refused a record as too large. Raise the topic's max.message.bytes."
 _NEEDS_THE_USER = {
-    errors.SaslAuthenticationFailedError: (
-        "The broker refused the login: the password or user is likely wrong. "
-        "Check kafka.sasl.username and kafka.sasl.password."
-    ),
+    errors.SaslAuthenticationFailedError: f"The broker refused the login. {_WRONG_LOGIN}",
     errors.UnsupportedSaslMechanismError: "The broker does not offer this kafka.sasl.mechanism.",
     errors.IllegalSaslStateError: "This listener of the broker expects no SASL. Check the port, or unset kafka.sasl.",
     errors.TopicAuthorizationFailedError: f"Missing rights on the topic {{names}}. {_RIGHTS}",
@@ -46,27 +46,41 @@ def raise_if_lasting(error: BaseException, subject: str = "") -> None:
             raise UserError(message.format(names=names).replace(" . ", ". ")) from None
 
 
-class LastConnectionError(logging.Handler):
-    """kafka-python reports a failed start as a time-out, and gives the cause to its log alone."""
+class _ConnectionErrors(logging.Handler):
+    """kafka-python reports a failed connection as a time-out, and gives the cause to its log alone."""
 
-    error: BaseException | None = None
+    last: BaseException | None = None
 
     def emit(self, record: logging.LogRecord) -> None:
-        for argument in record.args or ():
-            if isinstance(argument, BaseException) and not isinstance(argument, errors.KafkaTimeoutError):
-                self.error = argument
+        for error in record.args or ():
+            if isinstance(error, BaseException) and not (self.last and _is_vague(error)):
+                self.last = error
 
 
-def unreachable(config: KafkaConfig, protocol: str, cause: BaseException | None) -> UserError:
-    if cause:
-        raise_if_lasting(cause)
+def _is_vague(error: BaseException) -> bool:
+    return isinstance(error, errors.KafkaTimeoutError | errors.NodeNotReadyError) or _HUNG_UP in str(error)
+
+
+connection_errors = _ConnectionErrors()
+logging.getLogger("kafka.net.manager").addHandler(connection_errors)
+# The library logs each retry as an error. We report outcomes.
+logging.getLogger("kafka").propagate = False
+
+
+def unreachable(config: KafkaConfig, cause: BaseException | None) -> str:
+    """Why there is no connection, as far as can be told."""
     detail = str(cause or "no answer").removeprefix("KafkaConnectionError: ")
-    if "CERTIFICATE_VERIFY_FAILED" in detail:
+    if isinstance(cause, errors.SaslAuthenticationFailedError) or (config.sasl.mechanism and detail == _HUNG_UP):
+        hint = f"{_WRONG_LOGIN} If they are right, check that kafka.tls matches the broker's listener."
+    elif "CERTIFICATE_VERIFY_FAILED" in detail:
         hint = "The broker's certificate is not trusted, or is for another name. Check kafka.tls.ca_file."
     elif "certificate" in detail.lower():
         hint = "The broker likely wants a client certificate. Check kafka.tls.cert_file and kafka.tls.key_file."
     elif any(sign in detail for sign in ("refused", "REFUSED", "DNS", "unreachable")):
         hint = "Is the broker running? Check kafka.bootstrap_servers."
     else:
-        hint = "Check kafka.bootstrap_servers, and that kafka.tls and kafka.sasl match the broker's listener."
-    return UserError(f"Can't connect to Kafka at {', '.join(config.servers)} over {protocol} ({detail}). {hint}")
+        hint = (
+            "Check kafka.bootstrap_servers, and that kafka.tls and kafka.sasl match the broker's listener, "
+            "which may want a client certificate in kafka.tls.cert_file."
+        )
+    return f"Can't reach Kafka at {', '.join(config.servers)} ({detail}). {hint}"

@@ -8,6 +8,7 @@ from kafka import TopicPartition
 from kafka.errors import KafkaError
 
 from tracker.kafka.clients import Clients
+from tracker.kafka.failures import connection_errors, unreachable
 
 log = logging.getLogger(__name__)
 
@@ -20,7 +21,7 @@ class BrokerProbe:
 
     def __init__(self, clients: Clients, topic: str, on_change: Callable[[], None]) -> None:
         self.answers = True
-        self._address = ", ".join(clients.config.servers)
+        self._config = clients.config
         self._consumer = clients.consumer()
         self._partition = TopicPartition(topic, 0)
         self._on_change = on_change
@@ -38,14 +39,13 @@ class BrokerProbe:
                     continue
                 self.answers = not self.answers
                 if self.answers:
-                    log.info("Kafka at %s is back", self._address)
+                    log.info("Kafka answers again")
                 else:
-                    log.error(
-                        "Kafka at %s does not answer for %s; waiting for it", self._address, self._partition.topic
-                    )
+                    log.error("%s Waiting for it", unreachable(self._config, connection_errors.last))
                 self._on_change()
 
     def _ask(self) -> bool:
+        connection_errors.last = None
         try:
             return bool(self._consumer.beginning_offsets([self._partition], _TIMEOUT_MS))
         except KafkaError:
