@@ -10,7 +10,7 @@ from tracker.compiled import Array
 from tracker.config.text import TextConfig, language_code
 from tracker.records import Text
 from tracker.text.boilerplate import contents
-from tracker.text.chunks import MAX_CHUNKS, SIGHTING, find_chunks
+from tracker.text.chunks import MAX_CHUNKS, SIGHTING, as_octets, find_chunks
 from tracker.text.hashing import pack
 from tracker.text.languages import stop_words
 from tracker.text.lexicon import MAX_ENTRIES, Lexicon, grown
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 # Raise it with any change that gives a word another id: saved models are refused rather than misread.
 _VERSION = 1
-_SIGHTINGS = 2**18  # with MAX_ENTRIES known chunks, the table stays under two thirds full
+_SIGHTINGS = 2 * MAX_CHUNKS  # few enough to stay in the processor's cache between the two kernels
 
 
 class Analyzer:
@@ -56,7 +56,7 @@ class Analyzer:
         declared = [_language_index(text.language) if text.language else UNKNOWN for text in texts]
         languages, starts = np.array(declared, np.int64), np.zeros(len(texts) + 1, np.int64)
         done = 0
-        while len(packed):
+        while done < len(texts):
             ends, packed = self._find_chunks(packed, len(texts) - done)
             self._choose_words(ends, languages[done:], starts[done:])
             done += len(ends)
@@ -69,10 +69,11 @@ class Analyzer:
     def _find_chunks(self, packed: Array, count: int) -> tuple[Array, Array]:
         """Reads some of the texts. Returns where their sightings end, and the rest of the bytes."""
         lexicon = self._lexicon
-        if lexicon.chunk_count > MAX_ENTRIES:
-            lexicon.forget_chunks()
+        room = lexicon.make_room()
         ends, new_bytes = np.empty(count, np.int64), np.empty(len(packed), np.uint8)
-        texts, read, new, length = find_chunks(packed, lexicon.slots, self._sightings, ends, self._new_slots, new_bytes)
+        texts, read, new, length = find_chunks(
+            packed, as_octets(packed), lexicon.slots, room, self._sightings, ends, self._new_slots, new_bytes
+        )
         if new:
             try:
                 lexicon.learn(

@@ -17,7 +17,7 @@ _SLUGS = re.compile(
 )
 _DATELINE = re.compile(r"[A-Z]{2}[^()\n]{0,70}\([A-Z][\w /]{1,24}\) ?-|\((?:Reuters|AP|AFP|Bloomberg|CNN)\) ?-")
 _CREDIT = re.compile(
-    r"\( ?(?:(?:additional |with )?(?:reporting|editing|writing|compiled|written|edited|reported) (?:by|from)|\$1 ?=)",
+    r"\( ?(?:additional |with )?(?:reporting|editing|writing|compiled|written|edited|reported) (?:by|from) ",
     re.IGNORECASE,
 )
 _TAG = re.compile(r"</?(?:a|b|i|u|p|br|em|strong|div|span|img|font|li|ul|ol|h\d|table|t[rd])(?: [^<>]{0,500})?/?>")
@@ -45,15 +45,19 @@ _NOTICE = re.compile(
 _GREETING = re.compile(
     r"(?:hi|hello|hey|dear|good (?:morning|afternoon|evening))(?: [\w.]+){0,3} ?[,!]?$", re.IGNORECASE
 )
+_LONGEST_CREDITS = 400  # characters
 _LONGEST_SIGNATURE = 20  # lines
 _LONGEST_SIGNATURE_LINE = 80
 
 
 def contents(texts: list[str]) -> list[str]:
     """The texts without boilerplate, with plain spaces, quotes and dashes."""
-    slugged = _SLUGS.match
     return [
-        _content(text) if "\n" in text or "(" in text or "<" in text or not text.isascii() or slugged(text) else text
+        _content(text)
+        if "\n" in text or "<" in text or not text.isascii()
+        else _without_agency(text)
+        if ":" in text or "(" in text or ("-" in text and text[1:2] < "a")
+        else text
         for text in texts
     ]
 
@@ -76,15 +80,15 @@ def _without_agency(line: str) -> str:
     if "(" in line:
         if dateline := _DATELINE.match(line):
             line = line[dateline.end() :]
-        if credit := _CREDIT.search(line, len(line) - 500):
-            line = line[: credit.start()] + line[credit.end() :].rpartition(")")[2] * (")" in line[credit.end() :])
+        if credit := _CREDIT.search(line, len(line) - _LONGEST_CREDITS):
+            line = line[: credit.start()]
     return line
 
 
 def message_lines(text: str) -> list[str]:
     """What a mail's sender wrote: no headers but the subject, greeting, quoted mail, signature or legal notice."""
     lines = text.split("\n")
-    if len(lines) == 2 and len(lines[1]) > 300:
+    if len(lines) == 2 and (len(lines[1]) > _LONGEST_SIGNATURE_LINE) and "@" not in lines[0]:
         return lines  # a title and its body
     kept: list[str] = []
     in_header = False

@@ -3,82 +3,98 @@
 import string
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from tracker.compiled import Array, kernel, step
-from tracker.text.hashing import SEED, finish, mix
+from tracker.text.hashing import SEED, finish
 
 MAX_CHUNKS = 50_000  # of one text; the rest of it is not analysed
-SLOT_BITS = 20
 
 # A known chunk. Its words are `count` consecutive entries of the lexicon.
 SLOT = np.dtype([("hash", np.uint64), ("first", np.int32), ("count", np.int32)], align=True)
 # One occurrence of a chunk.
 SIGHTING = np.dtype([("slot", np.int32), ("opens", np.bool_), ("adjacent", np.bool_)], align=True)
 
-_LETTER, _DIGIT, _WIDE, _STOP, _AT, _SLASH, _MARK = (1 << bit for bit in range(7))
+_LETTER, _DIGIT, _WIDE, _STOP, _AT, _MARK = (1 << bit for bit in range(6))
 _WORD = _LETTER | _DIGIT | _WIDE
-_BLANK, _NEWLINE, _DOT, _HASH, _AMPERSAND, _APOSTROPHE, _PLUS, _QUOTE, _HYPHEN, _COLON, _S = b" \n.#&'+\"-:s"
+_BLANK, _NEWLINE, _DOT, _HASH, _AMPERSAND, _APOSTROPHE, _PLUS, _QUOTE, _HYPHEN, _COLON, _SLASH, _S = b" \n.#&'+\"-:/s"
+
+_KINDS = np.full(256, _MARK, np.uint8)
+_KINDS[list(string.ascii_letters.encode())], _KINDS[list(string.digits.encode())] = _LETTER, _DIGIT
+_KINDS[128:], _KINDS[list(b".!?:|")], _KINDS[ord("@")] = _WIDE, _STOP, _AT
+
+_ABOVE_BLANKS, _HIGH_BITS = np.uint64(0x2121212121212121), np.uint64(0x8080808080808080)
+_FIRST_BYTES = np.array([2 ** (8 * count) - 1 for count in range(9)], np.uint64)
 
 
-def _byte_kinds() -> Array:
-    kinds = np.full(256, _MARK, np.uint8)
-    kinds[128:] = _WIDE
-    named = {string.ascii_letters: _LETTER, string.digits: _DIGIT, ".!?:|": _STOP, "@": _AT, "/": _SLASH}
-    for characters, kind in named.items():
-        kinds[list(characters.encode())] = kind
-    return kinds
-
-
-_KINDS = _byte_kinds()
+def as_octets(packed: Array) -> Array:
+    """Element i is the eight bytes from i on. `packed` must have seven spare bytes at its end."""
+    return np.ndarray(len(packed) - 7, "<u8", packed, strides=(1,))
 
 
 @kernel
 def find_chunks(
-    packed: Array, slots: Array, sightings: Array, ends: Array, new_slots: Array, new_bytes: Array
+    packed: Array, octets: Array, slots: Array, room: int, sightings: Array, ends: Array, new_slots: Array, new: Array
 ) -> tuple[int, int, int, int]:
-    """Reads texts while `sightings` has room for another, and notes where each one's sightings end.
+    """Reads texts while there is room for another, and notes where each one's sightings end.
 
-    A chunk not seen before gets a slot, listed in `new_slots`, and is packed into `new_bytes`.
+    A chunk not seen before takes one of the `room` free slots, is listed in `new_slots`, and is packed into `new`.
     Returns the texts and the bytes read, and the count and bytes of the new chunks.
     """
-    at = texts = seen = new = new_length = 0
-    while at < len(packed) and seen + MAX_CHUNKS <= len(sightings):
-        opens, adjacent, last = True, False, seen + MAX_CHUNKS
-        while packed[at]:
-            if packed[at] <= _BLANK:
-                if packed[at] == _NEWLINE:
-                    opens, adjacent = True, False
-                at += 1
-                continue
-            start, kinds, state = at, 0, SEED
-            while packed[np.uint64(at)] > _BLANK:
-                kinds |= _KINDS[packed[np.uint64(at)]]
-                state = mix(state, packed[np.uint64(at)])
-                at += 1
-            first, end, stops, usable = start, at, False, True
-            if kinds != _LETTER:
-                first, end, stops = _trim(packed, start, at)
-                usable = _may_hold_words(packed, first, end, kinds)
-                opens |= packed[start] == _QUOTE
-                state = SEED
-                for index in range(first, end):
-                    state = mix(state, packed[index])
-            if usable and seen < last:
-                key = finish(state)
+    at = texts = seen = new_count = new_length = np.int64(0)
+    while texts < len(ends) and seen + MAX_CHUNKS <= len(sightings) and new_count + MAX_CHUNKS <= room:
+        opens, adjacent, last, separator = True, False, seen + MAX_CHUNKS, _BLANK
+        while separator:
+            start, end = at, _next_blank(octets, at)
+            at, separator = end + 1, packed[np.uint64(end)]
+            if start < end and seen < last:
+                first, stop, ends_sentence = start, end, False
+                if not _is_bare(packed, start, end):
+                    first, stop, ends_sentence = _trim(packed, start, end)
+                    opens |= packed[start] == _QUOTE
+                key = _hash(octets, first, stop)
                 slot = _slot_of(slots, key)
-                if slots[slot].hash != key:
-                    slots[slot].hash, new_slots[new] = key, slot
-                    for index in range(first, end):
-                        new_bytes[new_length + index - first] = packed[index]
-                    new_bytes[new_length + end - first] = 0
-                    new, new_length = new + 1, new_length + end - first + 1
-                sighting = sightings[seen]
-                sighting.slot, sighting.opens, sighting.adjacent = slot, opens, adjacent and first == start
-                seen, opens = seen + 1, False
-            opens, adjacent = opens or stops, usable and end == at
+                usable = slots[slot].hash == key
+                if not usable and _may_hold_words(packed, first, stop):
+                    slots[slot].hash, new_slots[new_count], usable = key, slot, True
+                    for index in range(first, stop):
+                        new[new_length + index - first] = packed[index]
+                    new_count, new_length = new_count + 1, new_length + stop - first + 1
+                    new[new_length - 1] = 0
+                if usable:
+                    sighting = sightings[np.uint64(seen)]
+                    sighting.slot, sighting.opens, sighting.adjacent = slot, opens, adjacent & (first == start)
+                    seen, opens = seen + 1, False
+                opens, adjacent = opens | ends_sentence, usable & (stop == end)
+            if separator == _NEWLINE:
+                opens, adjacent = True, False
         ends[texts] = seen
-        at, texts = at + 1, texts + 1
-    return texts, at, new, new_length
+        texts += 1
+    return texts, at, new_count, new_length
+
+
+@kernel
+def move_slots(slots: Array, larger: Array) -> None:
+    for slot in slots:
+        if slot.hash:
+            larger[_slot_of(larger, slot.hash)] = slot
+
+
+@step
+def _next_blank(octets: Array, at: int) -> int:
+    """Eight bytes at a time: only a space or a control character borrows from its high bit."""
+    while True:
+        octet = octets[np.uint64(at)]
+        blanks = (octet - _ABOVE_BLANKS) & ~octet & _HIGH_BITS
+        if blanks:
+            return at + int(np.int64(trailing_zeros(blanks))) // 8
+        at += 8
+
+
+@step
+def _is_bare(packed: Array, start: int, end: int) -> bool:
+    edges = _KINDS[packed[np.uint64(start)]] & _KINDS[packed[np.uint64(end - 1)]]
+    return bool((edges == _LETTER) & (packed[np.uint64(max(end - 2, start))] != _APOSTROPHE))
 
 
 @step
@@ -92,38 +108,41 @@ def _trim(packed: Array, start: int, end: int) -> tuple[int, int, bool]:
         if packed[first] == _HASH and _KINDS[packed[first + 1]] & _WORD:
             break
         first += 1
-    if last == first:
-        return first, last, stops
     if last - first > 3 and packed[last - 1] == _S and packed[last - 2] == _APOSTROPHE:
         return first, last - 2, stops
-    single = last - first == 1
-    if single and (packed[last] == _HASH or packed[last] == _PLUS):
-        return first, end, stops  # C++
-    if packed[last] == _DOT and _KINDS[packed[last - 1]] == _LETTER:
+    if last > first and _KINDS[packed[last - 1]] == _LETTER:
+        single = last - first == 1
+        if single and (packed[last] == _HASH or packed[last] == _PLUS):
+            return first, end, stops  # C++
         title = last - first == 2 and packed[first] < 96 < packed[last - 1]
-        if single or title or packed[last - 2] == _DOT:
+        if packed[last] == _DOT and (single or title or packed[last - 2] == _DOT):
             return first, last + 1, False  # J., Mr., U.S.
     return first, last, stops
 
 
 @step
-def _may_hold_words(packed: Array, first: int, end: int, kinds: int) -> bool:
-    """Most numbers and addresses are seen once, so they are not worth a place in the table."""
-    if kinds & _WIDE:
-        return True
-    if kinds & _AT:
-        return False
-    dots = 0
+def _may_hold_words(packed: Array, first: int, end: int) -> bool:
+    """Most numbers and addresses are seen once, so they are not worth a slot."""
+    kinds = dots = 0
     for index in range(first, end):
+        kinds |= _AT if packed[index] == _COLON and packed[index + 1] == _SLASH else _KINDS[packed[index]]
         dots += packed[index] == _DOT
-        if packed[index] == _COLON and _KINDS[packed[index + 1]] == _SLASH:
-            return False
-    return kinds & _LETTER != 0 or dots >= 2
+    return kinds & _WIDE != 0 or (kinds & _AT == 0 and (kinds & _LETTER != 0 or dots >= 2))
 
 
 @step
-def _slot_of(slots: Array, key: np.uint64) -> np.int64:
-    slot = np.int64(key >> np.uint64(64 - SLOT_BITS))
+def _hash(octets: Array, at: int, end: int) -> np.uint64:
+    state = SEED
+    while at + 8 < end:
+        state = finish(state ^ octets[np.uint64(at)])
+        at += 8
+    return finish(state ^ (octets[np.uint64(at)] & _FIRST_BYTES[np.uint64(end - at)]))
+
+
+@step
+def _slot_of(slots: Array, key: np.uint64) -> np.uint64:
+    last = np.uint64(len(slots) - 1)  # the length is a power of two
+    slot = key & last
     while slots[slot].hash != key and slots[slot].hash != 0:
-        slot = (slot + 1) % (1 << SLOT_BITS)
+        slot = (slot + np.uint64(1)) & last
     return slot

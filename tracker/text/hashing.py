@@ -12,22 +12,17 @@ _FOLD = np.uint64(32)
 
 
 def pack(strings: Sequence[str]) -> Array:
-    """The strings' UTF-8 bytes, each closed by a zero byte: the form in which kernels take them."""
-    joined = "\0".join([*strings, ""])
-    if joined.count("\0") != len(strings):
-        joined = "\0".join([*(string.replace("\0", "\1") for string in strings), ""])
-    return np.frombuffer(joined.encode(errors="surrogatepass"), np.uint8)
+    """The strings' UTF-8 bytes, each closed by a zero byte, and seven spare bytes: the form that kernels take."""
+    packed = np.frombuffer("\0".join([*strings, " " * 7]).encode(errors="surrogatepass"), np.uint8)
+    if len(packed) - np.count_nonzero(packed) > len(strings):
+        return pack([string.replace("\0", "\1") for string in strings])
+    return packed
 
 
 def hash_strings(strings: Sequence[str]) -> Array:
     hashes = np.empty(len(strings), np.uint64)
     _hash_packed(pack(strings), hashes)
     return hashes
-
-
-@step
-def mix(state: np.uint64, byte: np.uint8) -> np.uint64:
-    return (state ^ np.uint64(byte)) * _PRIME
 
 
 @step
@@ -42,7 +37,7 @@ def _hash_packed(packed: Array, hashes: Array) -> None:
     state, done = SEED, 0
     for byte in packed:
         if byte:
-            state = mix(state, byte)
+            state = (state ^ np.uint64(byte)) * _PRIME
         else:
             hashes[done] = finish(state)
             state, done = SEED, done + 1

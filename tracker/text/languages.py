@@ -1,6 +1,5 @@
 """Each language's stop words and stemmer."""
 
-import re
 import unicodedata
 from functools import cache
 from importlib.util import module_from_spec, spec_from_file_location
@@ -29,7 +28,7 @@ _SCRIPT_LANGUAGES = {
 }
 _SCRIPTS = {code: script for script, codes in _SCRIPT_LANGUAGES.items() for code in codes}
 _SNOWBALL_CODES = {"nb": "no"}
-_STRESS_MARK = re.compile("[\u0300\u0301]")
+_FIRST_GREEK = "\u0370"
 
 _MORE_ENGLISH = "said says mr mrs ms rt pls plz thx dont doesnt didnt cant wont isnt im ive hi hello dear thanks thank"
 
@@ -88,20 +87,14 @@ class Stems:
         self._stemmers: dict[str, Stemmer.Stemmer | None] = {}
 
     def of(self, keys: list[str], language: str) -> list[str]:
-        stems = self._stem(keys, self._for_script("LATIN", language))
-        if not "".join(keys).isascii():
-            for index, key in enumerate(keys):
-                if not key.isascii():
-                    stems[index] = self._beyond_ascii(key, language)
+        latin = self._for_script("LATIN", language)
+        if latin == "en":
+            keys = [key if key.isascii() else _unstressed(key) for key in keys]
+        stems = self._stem(keys, latin)
+        for index, key in enumerate(keys):
+            if key >= _FIRST_GREEK and (script := _script(key[0])) != "LATIN":
+                stems[index] = self._stem([key], self._for_script(script, language))[0]
         return stems
-
-    def _beyond_ascii(self, key: str, language: str) -> str:
-        script = _script(key[0])
-        language = self._for_script(script, language)
-        if language == "en" and script == "LATIN" and len(key) > 4:
-            # English spells México as Mexico, and so do people in a hurry.
-            key = unicodedata.normalize("NFC", _STRESS_MARK.sub("", unicodedata.normalize("NFD", key)))
-        return self._stem([key], language)[0]
 
     def _for_script(self, script: str, language: str) -> str:
         for code in (language, *self._languages):
@@ -123,3 +116,10 @@ class Stems:
 def _script(letter: str) -> str:
     script = unicodedata.name(letter, "").partition(" ")[0]
     return script if script in _SCRIPT_LANGUAGES else "LATIN"
+
+
+def _unstressed(key: str) -> str:
+    """English spells México as Mexico, and so do people in a hurry."""
+    if len(key) < 5 or key >= _FIRST_GREEK:
+        return key
+    return unicodedata.normalize("NFC", unicodedata.normalize("NFD", key).replace("\u0300", "").replace("\u0301", ""))

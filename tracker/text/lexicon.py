@@ -1,20 +1,21 @@
 """The analysis of every chunk seen lately. It is only a cache: emptying it changes no result."""
 
-from itertools import chain, compress
+from itertools import chain, repeat
 from operator import ne
 
 import numpy as np
 
 from tracker.compiled import Array
 from tracker.config.text import TextConfig
-from tracker.text.chunks import SLOT, SLOT_BITS
+from tracker.text.chunks import MAX_CHUNKS, SLOT, move_slots
 from tracker.text.hashing import hash_strings
 from tracker.text.languages import Stems, stop_words
-from tracker.text.selection import CAPITALISED_VOTE, FULL_VOTE, LONG_VOTE
+from tracker.text.selection import CAPITALISED_VOTE, FULL_VOTE, LONG_VOTE, LOOK_ALIKE_VOTE
 from tracker.text.spelling import keys_of, spellings_in
 from tracker.text.words import ENTRY, SPELLING_BYTES
 
 MAX_ENTRIES = 400_000
+_MAX_SLOTS = 2**20
 
 # What choosing a text's words needs of an entry.
 TRAITS = np.dtype(
@@ -40,21 +41,29 @@ class Lexicon:
         ignored = [word for phrase in config.ignore for chunk in phrase.split() for word in spellings_in(chunk) if word]
         self._ignored_keys = keys_of(ignored)
         self.ignored = np.unique(np.concatenate([self._ids(self._ignored_keys, code) for code in config.languages]))
+        self._acronyms = hash_strings(_ACRONYMS)
         self.clear()
 
     def clear(self) -> None:
-        self.entries, self.traits = np.zeros(2**12, ENTRY), np.zeros(2**12, TRAITS)
-        self.size = 0
-        self._restemmed: dict[str, dict[int, int]] = {}
-        self.forget_chunks()
+        # The system backs these with memory only as they fill.
+        self.entries, self.traits = np.zeros(_MAX_SLOTS // 2, ENTRY), np.zeros(_MAX_SLOTS // 2, TRAITS)
+        self.slots = np.zeros(2**12, SLOT)
+        self.size = self.chunk_count = 0
+        self._restemmed: dict[str, Array] = {}
 
-    def forget_chunks(self) -> None:
-        self.slots = np.zeros(1 << SLOT_BITS, SLOT)
-        self.chunk_count = 0
+    def make_room(self) -> int:
+        """How many new chunks the slots can take: at least a text's worth."""
+        while self.chunk_count + MAX_CHUNKS > len(self.slots) // 2:
+            earlier, self.slots = self.slots, np.zeros(min(2 * len(self.slots), _MAX_SLOTS), SLOT)
+            if len(earlier) < _MAX_SLOTS:
+                move_slots(earlier, self.slots)
+            else:
+                self.chunk_count = 0
+        return len(self.slots) // 2 - self.chunk_count
 
     def learn(self, chunks: list[str], slots: Array) -> None:
         """Analyses new chunks, all at once, and fills their slots."""
-        found = [(chunk,) if chunk.isalpha() and chunk.isascii() else spellings_in(chunk) for chunk in chunks]
+        found = list(map(spellings_in, chunks))
         counts = np.fromiter(map(len, found), np.int32, len(found))
         self.slots["first"][slots] = self.size + counts.cumsum() - counts
         self.slots["count"][slots] = counts
@@ -73,25 +82,29 @@ class Lexicon:
         # Two bytes may be one letter. A character of three is a word in Chinese.
         lone = (lengths - traits["hashtag"] < 2) | ((lengths == 2) & (entries["spelling"][:, 0] > 127))
         traits["word"] = ~lone & (lengths <= SPELLING_BYTES)
-        self._mark_stop_words(spellings, keys, traits)
+        self._mark_stop_words(keys, entries, traits)
 
-    def _mark_stop_words(self, spellings: list[str], keys: list[str], traits: Array) -> None:
-        lists = stop_words()
-        for index in compress(range(len(keys)), map(lists.group_of.__contains__, keys)):
-            spelling, group, trait = spellings[index], lists.group_of[keys[index]], traits[index]
-            if spelling in _ACRONYMS or "." in spelling:
-                continue
-            trait["group"], trait["at_home"] = group, lists.lists[group, self._home]
-            if not lists.look_alike[group] and (len(spelling) > 1 or not spelling.isascii()):
-                lower_vote = LONG_VOTE if len(spelling) > 3 and spelling.isascii() else FULL_VOTE
-                trait["vote"] = CAPITALISED_VOTE if trait["capitalised"] else lower_vote
+    def _mark_stop_words(self, keys: list[str], entries: Array, traits: Array) -> None:
+        stops = stop_words()
+        groups = np.fromiter(map(stops.group_of.get, keys, repeat(0)), np.int16, len(keys))
+        if not len(listed := np.flatnonzero(groups)):
+            return
+        written, length = entries["spelling"][listed], entries["length"][listed]
+        acronym = (written[:, 1] == ord(".")) | (entries["form"][listed, None] == self._acronyms).any(axis=1)
+        group = groups[listed] * ~acronym
+        vote = np.where((length > 3) & (written.max(axis=1) < 128), LONG_VOTE, FULL_VOTE)
+        vote[traits["capitalised"][listed]] = CAPITALISED_VOTE
+        vote[stops.look_alike[group] | acronym | (length == 1)] = LOOK_ALIKE_VOTE
+        traits["group"][listed], traits["vote"][listed] = group, vote
+        traits["at_home"][listed] = stops.lists[group, self._home]
 
     def in_language(self, indices: Array, language: str) -> Array:
         """The entries of the same forms under another language's stemmer."""
-        known = self._restemmed.setdefault(language, {})
-        wanted = indices.tolist()
-        if new := list(set(wanted).difference(known)):
-            known.update(zip(new, range(self.size, self.size + len(new)), strict=True))
+        twins = self._restemmed.get(language, np.empty(0, np.int32))  # 0 where there is none yet
+        if len(twins) < self.size:
+            twins = self._restemmed[language] = grown(twins, len(twins), 2 * self.size)
+        if len(new := np.unique(indices[twins[indices] == 0])):
+            twins[new] = np.arange(self.size, self.size + len(new))
             entries, _ = self._more(len(new))
             entries[:] = self.entries[new]
             written = np.ascontiguousarray(entries["spelling"]).view(f"S{SPELLING_BYTES}").ravel().tolist()
@@ -99,7 +112,7 @@ class Lexicon:
             if self._ignored_keys:
                 words[np.isin(words, self._ids(self._ignored_keys, language))] = self.ignored[0]
             entries["word"] = words
-        return np.fromiter(map(known.__getitem__, wanted), np.int32, len(wanted))
+        return twins[indices]
 
     def _ids(self, keys: list[str], language: str) -> Array:
         return hash_strings(self._stems.of(keys, language))

@@ -16,15 +16,8 @@ _WORD_RULES = r"""
   | (?P<unspaced>UNSPACED++)
   | (?P<initials>(?:LETTER\.){1,9}LETTER(?!PART)\.?)
   | (?P<number>[vV]?\d++(?:[.,]\d++)++(?!PART) | \d++(?:[.,]\d++)++PART*+)
-  | (?P<word>\#?(?:
-        (?i:cve-\d{4}-\d++)
-      | (?:LETTER|(?i:re|co|de|wi|hi|pre|sci))-LETTER{2}PART*+
-      | LETTER++-(?i:ons?|ins?|ups?|outs?|offs?|downs?|overs?|backs?)(?!PART|-(?i:the|of|a|to|law)\b)
-      | LETTER++-\d{1,3}LETTER?(?!PART|[-.,]\d)
-      | LETTER{1,4}&LETTER{1,3}(?!PART)
-      | LETTER(?:\+\+|\#)(?!PART)
-      | PART++(?:_++PART++)*+
-    )(?:'LETTER++)*+)
+  | (?P<whole>LETTER{1,4}&LETTER{1,3}(?!PART) | LETTER(?:\+\+|\#)(?!PART))
+  | (?P<words>\#?PART++(?:(?:_++|'|-(?!\d++[.,]\d|LETTER\.LETTER))PART++)*+)
     (?:\.(?i:com|org|net)(?!PART))?
     (?:(?<=[A-Z]):[a-zäö]{1,5}(?!PART))?  # the endings of Finnish and Swedish acronyms: EU:ssa
   | (?P<link>[-\s])
@@ -52,7 +45,11 @@ _QUANTITY = re.compile(
 )
 _CODE = re.compile(r"0x[\da-f]{1,16}|kb\d{6,7}|cve-.*", re.IGNORECASE)
 _ID = re.compile(r".*?\d{6}|[\da-f]{8,}$|(?=.{8})\D*(?:\d+\D+){2}\d|(?=.{20})[^_]*$", re.IGNORECASE)
-_UUID = re.compile(r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|\b[a-z]{2,8}-\d{5,}\b", re.IGNORECASE)
+_NUMBERED = re.compile(r"\#?(?:[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|[a-z]{2,8}-(?:\d+-)?\d{5,}|cve-\d+-\d+)", re.I)
+_MODEL_NUMBER = re.compile(r"\d{1,3}[a-z]?(?:'?s)?")
+_PARTICLES = {particle + s for particle in ("on", "in", "up", "out", "off", "down", "over", "back") for s in ("", "s")}
+_PREFIXES = {"re", "co", "de", "wi", "hi", "pre", "sci"}
+_FIRST_SPECIAL_SCRIPT = "\u0590"  # Latin, Greek, Cyrillic and Armenian letters come before it
 _DIGIT = re.compile(r"\d")
 _NO_PART_OF_KEY = re.compile(r"[-'\u0307\u200c.](?<!\d\.)")
 _NOT_NAMES = ("am", "pm", "eg", "ie")
@@ -63,43 +60,67 @@ _KOREAN_PARTICLE = regex.compile(r"(?<=\p{Hangul}{2})(?:에서는|으로|에서|
 
 def spellings_in(chunk: str) -> list[str]:
     """A chunk's words as people wrote them, with a `GAP` for anything else."""
+    if chunk.isalpha() and (chunk.isascii() or max(chunk) < _FIRST_SPECIAL_SCRIPT):
+        return [chunk]
     if "&" in chunk:
         chunk = html.unescape(chunk).replace("’", "'")
-    if plain := chunk.isascii():
-        parts = chunk.split("-")
-        if all(len(part) > 5 and part.isalpha() for part in parts):
-            return parts
-    else:
+    if not (plain := chunk.isascii()):
         chunk = _INVISIBLE.sub("", unicodedata.normalize("NFC", chunk))
-    if len(chunk) > 7 and "-" in chunk:
-        chunk = _UUID.sub("0", chunk)
+    elif chunk.replace("-", "").isalnum():
+        return _hyphenated(chunk)
     found: list[str] = []
     for match in (_ASCII_WORDS if plain else _ANY_WORDS).finditer(chunk):
-        if (kind := match.lastgroup) == "word":
-            spelling = _word(match["word"])
-        elif kind == "link":
-            continue
+        kind, written = match.lastgroup, match[0]
+        if kind == "words":
+            found += _hyphenated(match["words"])
         elif kind == "unspaced":
-            found += _dictionary_words(match[0])
-            continue
-        elif kind == "initials":
-            spelling = GAP if match[0].replace(".", "").lower() in _NOT_NAMES else match[0].rstrip(".") + "."
-        else:
-            spelling = match[0].lstrip("vV") if kind == "number" and _VERSION.fullmatch(match[0].lstrip("vV")) else GAP
-        if spelling or not found or found[-1]:
-            found.append(spelling)
+            found += _dictionary_words(written)
+        elif kind == "whole":
+            found.append(written)
+        elif kind == "initials" and written.replace(".", "").lower() not in _NOT_NAMES:
+            found.append(written.rstrip(".") + ".")
+        elif kind == "number" and _VERSION.fullmatch(version := written.lstrip("vV")):
+            found.append(version)
+        elif kind != "link" and (not found or found[-1]):
+            found.append(GAP)
     return found
 
 
+def _hyphenated(compound: str) -> list[str]:
+    """Add-ons, e-mail and COVID-19 are one word each. Russia-Ukraine and Ebola-hit are two."""
+    if "-" not in compound:
+        return [_word(compound)]
+    if _NUMBERED.fullmatch(compound):
+        return [compound if _CODE.fullmatch(compound) else GAP]
+    parts, words = compound.split("-"), []
+    parts.reverse()
+    while parts:
+        head = parts.pop()
+        if parts and head[-1:].isalpha() and _binds(head, parts):
+            head += "-" + parts.pop()
+        words.append(head if head.isalpha() and head.isascii() else _word(head))
+    return words
+
+
+def _binds(head: str, later: list[str]) -> bool:
+    """Whether a compound's part forms one word with the next. `later` is in reverse."""
+    tail = later[-1].lower()
+    if tail[:1].isdecimal():
+        return _MODEL_NUMBER.fullmatch(tail) is not None and not (len(later) > 1 and later[-2][:1].isdecimal())
+    if tail in _PARTICLES:
+        return len(later) == 1 or later[-2] not in ("the", "of", "a", "to", "law")
+    return len(tail) > 1 and (len(head) == 1 or head.lower() in _PREFIXES)
+
+
 def _word(word: str) -> str:
-    if not word.isalpha():
-        if "'" in word:
-            word = _without_clitics(word)
-        if word.lstrip("#").isdecimal() or (_DIGIT.search(word) and _is_noise(word.lstrip("#"))):
-            return GAP
-    if word.isascii():
+    if "'" in word:
+        word = _without_clitics(word)
+    bare = word.lstrip("#")
+    if not bare or bare.isdecimal() or (not bare.isalpha() and _DIGIT.search(bare) and _is_noise(bare)):
+        return GAP
+    if bare.isascii():
         return word
-    return _KOREAN_PARTICLE.sub("", word) if unicodedata.category(word.lstrip("#")[0]) != "Mn" else GAP
+    return GAP if unicodedata.category(bare[0]) == "Mn" else _KOREAN_PARTICLE.sub("", word)
 
 
 def _without_clitics(word: str) -> str:
@@ -137,8 +158,6 @@ def _dictionary_words(run: str) -> Iterator[str]:
 
 def keys_of(spellings: list[str]) -> list[str]:
     """Letter case, width, hyphens, dots and a hashtag's sign don't tell words apart."""
-    joined = "\0".join(spellings)
-    if not joined.isascii():
-        joined = "\0".join(word if word.isascii() else unicodedata.normalize("NFKC", word) for word in spellings)
+    joined = unicodedata.normalize("NFKC", "\0".join(spellings))
     joined = _NO_PART_OF_KEY.sub("", joined.casefold().replace("\0#", "\0").removeprefix("#"))
     return joined.split("\0") if spellings else []
