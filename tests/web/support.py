@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 import msgspec
 import numpy as np
-from tracker.api import Tracker
 
+from tracker.api import Tracker
 from tracker.config import Config, load_config
 from tracker.evaluation.tickets import tickets
+from tracker.files.checkpoint import Checkpoint
 from tracker.records import EVENT_PREFIX, Event, EventData
 from tracker.topics.history import Placements
 from tracker.web.health import Health
@@ -36,7 +37,11 @@ def _first_run():
 def fed():
     """A tracker of one's own, and what it has published."""
     tracker, update = _first_run()
-    return Tracker.from_state({name: array.copy() for name, array in tracker.state().items()}, Config()), update
+    return restored(tracker), update
+
+
+def restored(tracker):
+    return Tracker.from_checkpoint(Checkpoint.from_bytes(tracker.checkpoint().to_bytes()), Config())
 
 
 def add_event(tracker, kind, topic, stream="default", label="made up", keywords=("made", "up"), examples=(), **fields):

@@ -6,9 +6,9 @@ import msgspec
 import pytest
 from jsonschema import Draft202012Validator
 from openapi_spec_validator import validate
-from tracker.api import Tracker
 
-from tests.web.support import FED, add_event, ask, fed, served, texts
+from tests.web.support import FED, add_event, ask, fed, restored, served, texts
+from tracker.api import Tracker
 from tracker.web.endpoints import MAX_BODY_BYTES
 
 JSON = {"Content-Type": "application/json"}
@@ -102,7 +102,7 @@ def test_a_merge_moves_the_texts_and_links_both_topics():
     with served(tracker) as server:
         first, second = ask(server, "/api/topics").json["topics"][:2]
         add_event(tracker, "merged", second["id"], into=first["id"])
-        server.trackers[:] = [Tracker.from_state(tracker.state(), tracker.config)]
+        server.trackers[:] = [restored(tracker)]
         kept, gone = (ask(server, f"/api/topics/{each['id']}").json for each in (first, second))
     assert kept["topic"]["texts"] == first["texts"] + second["texts"]
     assert second["id"] in kept["absorbed"]

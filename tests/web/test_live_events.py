@@ -3,10 +3,9 @@ import socket
 from contextlib import closing, contextmanager
 from itertools import islice
 
-from tracker.api import Tracker
-
 from tests.broker import wait_until
-from tests.web.support import FED, add_event, ask, connect, fed, served, texts
+from tests.web.support import FED, add_event, ask, connect, fed, restored, served, texts
+from tracker.api import Tracker
 from tracker.web import live_events
 
 
@@ -41,8 +40,7 @@ def test_a_subscriber_gets_what_comes_and_resumes_after_a_restart():
     with served(tracker) as server, subscribed(server) as messages:
         events = tracker.feed(texts()[FED:]).events
         first = next(messages)
-    restored = Tracker.from_state(tracker.state(), tracker.config)
-    with served(restored) as server, subscribed(server, "after=0", {"Last-Event-ID": first["id"]}) as messages:
+    with served(restored(tracker)) as server, subscribed(server, "after=0", {"Last-Event-ID": first["id"]}) as messages:
         assert [first["data"]["id"], *ids(messages, len(events) - 1)] == [event.id for event in events]
 
 

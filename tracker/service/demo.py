@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterable
 from itertools import islice
 from threading import Event as Flag
+from typing import NamedTuple
 
 from tracker.api import Tracker, warm_up
 from tracker.config import Config
@@ -23,27 +24,25 @@ _POLL_SECONDS = 0.2
 _MAX_BATCH = 5000
 
 
+class Playback(NamedTuple):
+    seed: int
+    speed: float
+    duration: float | None  # seconds
+
+
 class TicketSource:
-    def __init__(
-        self,
-        tracker: Tracker,
-        seed: int,
-        speed: float,
-        duration: float | None,
-        stop: Flag,
-        tell: Callable[[Event], None],
-    ) -> None:
-        self._tracker, self._speed, self._duration, self._stop, self._tell = tracker, speed, duration, stop, tell
-        self._tickets = tickets(seed, days=None)
+    def __init__(self, tracker: Tracker, playback: Playback, stop: Flag, tell: Callable[[Event], None]) -> None:
+        self._tracker, self._playback, self._stop, self._tell = tracker, playback, stop, tell
+        self._tickets = tickets(playback.seed, days=None)
         self._started = time.monotonic()
         self._played = 0
 
     def poll(self) -> Iterable[Batch]:
         self._stop.wait(_POLL_SECONDS)
         elapsed = time.monotonic() - self._started
-        if self._duration is not None and elapsed >= self._duration:
+        if self._playback.duration is not None and elapsed >= self._playback.duration:
             self._stop.set()
-        seconds = elapsed * self._speed
+        seconds = elapsed * self._playback.speed
         due = int(_TEXTS_PER_SECOND * seconds - _RUSHED_TEXTS * math.expm1(-seconds / _RUSH_SECONDS))
         texts = [ticket.text for ticket in islice(self._tickets, min(due - self._played, _MAX_BATCH))]
         self._played += len(texts)
@@ -55,12 +54,10 @@ class TicketSource:
         return True
 
 
-def run_demo(
-    config: Config, seed: int, speed: float, duration: float | None, stop: Flag, tell: Callable[[Event], None]
-) -> Tracker:
+def run_demo(config: Config, playback: Playback, stop: Flag, tell: Callable[[Event], None]) -> Tracker:
     tracker, metrics = Tracker(config), Metrics(Health())
     with serve(config.http, metrics, lambda: [tracker]):
         warm_up()
         metrics.health.state = "active"
-        run_daemon(TicketSource(tracker, seed, speed, duration, stop, tell), metrics, stop)
+        run_daemon(TicketSource(tracker, playback, stop, tell), metrics, stop)
     return tracker
