@@ -19,7 +19,7 @@ def print_summary(replay: Replay, reader: Reader, results: Results, seconds: flo
     _print_problems(tally, reader, results)
     topics = [topic for stream in streams.values() for topic in stream.topics()]
     if topics:
-        out.print(_biggest(topics, with_stream=len(streams) > 1))
+        out.print(biggest_topics(topics, with_stream=len(streams) > 1))
     if not tally.texts:
         lines = [f"No {'new ' * bool(tally.skipped)}texts in {reader.name}."]
     else:
@@ -54,7 +54,7 @@ def _findings(tally: Tally, topics: list[Topic]) -> str:
     return f"Topic events: {events}. {_count(tally.alarms, 'alarm')}; {_count(live, 'live topic')} at the end."
 
 
-def _biggest(topics: list[Topic], with_stream: bool) -> Table:
+def biggest_topics(topics: list[Topic], with_stream: bool) -> Table:
     table = Table(title="Biggest topics", title_justify="left", title_style="bold", box=None, pad_edge=False)
     if with_stream:
         table.add_column("stream", max_width=20, no_wrap=True)

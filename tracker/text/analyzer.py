@@ -44,15 +44,17 @@ class Analyzer:
         self.version = " ".join([str(_VERSION), *config.languages, stemming, config.features, *features])
 
     def select(self, texts: Sequence[Text]) -> list[str]:
-        """The texts cut down to the configured parts of speech or entities. This is the costly step."""
-        written = contents([text.text for text in texts])
-        return written if self._config.features == "words" else self._tagger.select(written)
+        """The texts cut down to the configured parts of speech or entities: the costly step, which workers can do."""
+        if self._config.features == "words":
+            return contents([text.text for text in texts])
+        pending = [text.text for text in texts if text.selected is None]
+        tagged = iter(self._tagger.select(contents(pending)) if pending else [])
+        return [next(tagged) if text.selected is None else text.selected for text in texts]
 
-    def analyze(self, texts: Sequence[Text], selected: bool = False) -> Words:
-        """With `selected`, the texts come from `select`."""
+    def analyze(self, texts: Sequence[Text]) -> Words:
         if self._lexicon.size > MAX_ENTRIES:
             self._lexicon.clear()
-        packed = pack([text.text for text in texts] if selected else self.select(texts))
+        packed = pack(self.select(texts))
         declared = [_language_index(text.language) if text.language else UNKNOWN for text in texts]
         languages, starts = np.array(declared, np.int64), np.zeros(len(texts) + 1, np.int64)
         done = 0
@@ -64,6 +66,10 @@ class Analyzer:
         for language in set(languages.tolist()) - {self._home}:
             chosen = np.repeat(languages == language, np.diff(starts))
             tokens["entry"][chosen] = self._lexicon.in_language(tokens["entry"][chosen], stop_words().codes[language])
+        if self._config.ignore:
+            kept = ~self._lexicon.traits["ignored"][tokens["entry"]]
+            tokens["joined"][1:] &= kept[:-1]
+            starts, tokens = np.concatenate([[0], kept.cumsum()])[starts], tokens[kept]
         return Words(starts, tokens, self._lexicon.entries)
 
     def _find_chunks(self, packed: Array, count: int) -> tuple[Array, Array]:

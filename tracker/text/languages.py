@@ -1,5 +1,6 @@
 """Each language's stop words and stemmer."""
 
+import re
 import unicodedata
 from functools import cache
 from importlib.util import module_from_spec, spec_from_file_location
@@ -30,7 +31,15 @@ _SCRIPTS = {code: script for script, codes in _SCRIPT_LANGUAGES.items() for code
 _SNOWBALL_CODES = {"nb": "no"}
 _FIRST_GREEK = "\u0370"
 
-_MORE_ENGLISH = "said says mr mrs ms rt pls plz thx dont doesnt didnt cant wont isnt im ive hi hello dear thanks thank"
+# Short texts in those languages may have no stop word, so letters and endings typical of them get a vote too.
+_TELLTALE_LETTERS = re.compile(
+    r"(?P<fi>ää|öö|äi|öi|äy|öy|yö|ä$)|(?P<hu>[őű])|(?P<tr>[ğı])|(?P<cs>[řěů])|(?P<pl>[łńśź])|(?P<lt>[ėįų])"
+)
+_FINNISH_ENDINGS = ("ssa", "lta", "ksi", "inen", "iin", "aan", "taa", "uu", "oon", "uun", "kin", "nut", "sta", "lla")
+
+_MORE_ENGLISH = """
+said says mr mrs ms rt pls plz thx dont doesnt didnt cant wont isnt im ive hi hello dear thanks thank http https htt www
+"""
 
 # English words that other lists hold. They are no sign of another language.
 _LOOK_ALIKES = """
@@ -43,6 +52,7 @@ mere met min mind mint mod mode multi nato net nice noon nova ok ons opt ore pan
 pot pour premier press primer pro prof pure quasi quest relative sale salvo sang sap save sea sean sedan seize sense
 sent sept sex sim solo son sons spate state stop store sub sue suit tag tale tam tame tan taps tempo tenant tend tens
 tie ties tim tin toe tom ton tone tons total tout tyre usa vain van vet visa visas want war zen zero drug email
+air anti drop era eu ex falls far gun interim io mac non ny post pre sum super tap till
 """
 
 
@@ -58,11 +68,22 @@ class StopWords:
             for key in keys_of([*_listed(path), *(_MORE_ENGLISH.split() if code == "en" else [])]):
                 listed_by[key] = listed_by.get(key, 0) | 1 << index
         groups = {0: 0}
+        self._only = {code: groups.setdefault(1 << self.codes.index(code), len(groups)) for code in INFLECTED}
         self.group_of = {key: groups.setdefault(bits, len(groups)) for key, bits in listed_by.items()}
         packed = np.frombuffer(b"".join(bits.to_bytes(32, "little") for bits in groups), np.uint8).reshape(-1, 32)
         table = np.unpackbits(packed, axis=1, bitorder="little").astype(bool)
         self.lists = np.ascontiguousarray(table[:, : len(self.codes)])  # group × language
         self.look_alike = table[:, len(self.codes)]
+
+    def telltale_groups(self, keys: list[str]) -> list[int]:
+        """For each word, the group of the one language that it looks like, or 0."""
+        finnish = self._only["fi"]
+        return [
+            self._only[str(letters.lastgroup)]
+            if not key.isascii() and (letters := _TELLTALE_LETTERS.search(key))
+            else finnish * (len(key) > 6 and key.endswith(_FINNISH_ENDINGS))
+            for key in keys
+        ]
 
 
 @cache

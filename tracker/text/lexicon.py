@@ -22,10 +22,12 @@ TRAITS = np.dtype(
     [
         ("group", np.int16),  # of stop words
         ("vote", np.uint8),
+        ("stop", np.bool_),  # a word that only looks like its group's language is not
         ("at_home", np.bool_),  # a stop word of the first configured language
         ("word", np.bool_),  # not a gap, a lone letter or an overlong word
         ("capitalised", np.bool_),
         ("hashtag", np.bool_),
+        ("ignored", np.bool_),
     ],
     align=True,
 )
@@ -73,7 +75,8 @@ class Lexicon:
         keys, encoded = keys_of(spellings), list(map(str.encode, spellings))
         lengths = np.fromiter(map(len, encoded), np.int64, len(encoded))
         entries, traits = self._more(len(spellings))
-        entries["word"], entries["form"] = self._ids(keys, self._language), hash_strings(spellings)
+        self._identify(keys, self._language, entries, traits)
+        entries["form"] = hash_strings(spellings)
         entries["length"] = np.minimum(lengths, SPELLING_BYTES)
         entries["spelling"] = np.array(encoded, f"S{SPELLING_BYTES}").view(np.uint8).reshape(-1, SPELLING_BYTES)
         traits["hashtag"] = entries["spelling"][:, 0] == ord("#")
@@ -87,16 +90,18 @@ class Lexicon:
     def _mark_stop_words(self, keys: list[str], entries: Array, traits: Array) -> None:
         stops = stop_words()
         groups = np.fromiter(map(stops.group_of.get, keys, repeat(0)), np.int16, len(keys))
-        if not len(listed := np.flatnonzero(groups)):
+        traits["stop"] = groups > 0
+        groups = np.where(groups, groups, stops.telltale_groups(keys))
+        if not len(voters := np.flatnonzero(groups)):
             return
-        written, length = entries["spelling"][listed], entries["length"][listed]
-        acronym = (written[:, 1] == ord(".")) | (entries["form"][listed, None] == self._acronyms).any(axis=1)
-        group = groups[listed] * ~acronym
+        written, length = entries["spelling"][voters], entries["length"][voters]
+        acronym = (written[:, 1] == ord(".")) | (entries["form"][voters, None] == self._acronyms).any(axis=1)
+        group = groups[voters] * ~acronym
         vote = np.where((length > 3) & (written.max(axis=1) < 128), LONG_VOTE, FULL_VOTE)
-        vote[traits["capitalised"][listed]] = CAPITALISED_VOTE
+        vote[traits["capitalised"][voters]] = CAPITALISED_VOTE
         vote[stops.look_alike[group] | acronym | (length == 1)] = LOOK_ALIKE_VOTE
-        traits["group"][listed], traits["vote"][listed] = group, vote
-        traits["at_home"][listed] = stops.lists[group, self._home]
+        traits["group"][voters], traits["vote"][voters] = group, vote
+        traits["at_home"][voters] = stops.lists[group, self._home] & traits["stop"][voters]
 
     def in_language(self, indices: Array, language: str) -> Array:
         """The entries of the same forms under another language's stemmer."""
@@ -105,14 +110,16 @@ class Lexicon:
             twins = self._restemmed[language] = grown(twins, len(twins), 2 * self.size)
         if len(new := np.unique(indices[twins[indices] == 0])):
             twins[new] = np.arange(self.size, self.size + len(new))
-            entries, _ = self._more(len(new))
+            entries, traits = self._more(len(new))
             entries[:] = self.entries[new]
             written = np.ascontiguousarray(entries["spelling"]).view(f"S{SPELLING_BYTES}").ravel().tolist()
-            words = self._ids(keys_of(list(map(bytes.decode, written))), language)
-            if self._ignored_keys:
-                words[np.isin(words, self._ids(self._ignored_keys, language))] = self.ignored[0]
-            entries["word"] = words
+            self._identify(keys_of(list(map(bytes.decode, written))), language, entries, traits)
         return twins[indices]
+
+    def _identify(self, keys: list[str], language: str, entries: Array, traits: Array) -> None:
+        entries["word"] = self._ids(keys, language)
+        if self._ignored_keys:
+            traits["ignored"] = np.isin(entries["word"], self._ids(self._ignored_keys, language))
 
     def _ids(self, keys: list[str], language: str) -> Array:
         return hash_strings(self._stems.of(keys, language))

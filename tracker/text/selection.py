@@ -81,7 +81,7 @@ def choose_words(
             winner, verdict = _vote(own, slots, traits, lists, table, scores, home)
             if verdict.score:
                 count, _ = _write(own, slots, traits, lists, scores, verdict, room)
-                languages[text] = winner if table[winner].stems else home
+                languages[text] = winner if table[winner].stems and verdict.doubtful else home
         starts[text + 1] = starts[text] + count
         text += 1
     return text
@@ -101,7 +101,7 @@ def _write(
         for entry in range(slot.first, slot.first + min(slot.count, MAX_CHUNKS - count)):
             trait = traits[np.uint32(entry)]
             kept = trait.word & ~(trait.at_home & verdict.home)
-            if verdict.score and kept and trait.group:
+            if verdict.score and kept and trait.stop:
                 may_go = (verdict.doubtful or trait.vote >= LONG_VOTE) and (
                     verdict.capitalised or opens or not trait.capitalised
                 )
@@ -135,7 +135,7 @@ def _vote(
         for entry in range(slot.first, slot.first + slot.count):
             trait = traits[entry]
             if trait.group:
-                capitals += 1 if trait.capitalised else -1
+                capitals += trait.stop * (1 if trait.capitalised else -1)
                 listing, vote = lists[trait.group], np.int32(trait.vote)
                 for language in range(len(scores)):
                     scores[language] += vote * listing[language]
