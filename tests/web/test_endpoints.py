@@ -142,7 +142,7 @@ def test_a_stream_is_chosen_by_any_name():
         ("/api/weigh", None, 405, "Not Allowed"),
         ("/api/weigh", b"{", 400, "truncated"),
         ("/api/weigh", b'{"text": 3}', 400, "text"),
-        ("/api/weigh", b'{"text": "\xff"}', 400, "utf-8"),
+        ("/api/weigh", b'{"text": "\xff"}', 400, "UTF-8"),
         pytest.param("/api/weigh", b" " * (MAX_BODY_BYTES + 1), 413, "limit", id="too large"),
     ],
 )

@@ -5,9 +5,9 @@ import shutil
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
-from tracker.api import Tracker
 
 from tests.web.support import FED, add_event, ask, fed, served, texts
+from tracker.api import Tracker
 from tracker.records import Evidence, Example, Lifetime, Rates
 from tracker.web.links import topic_link
 from tracker.web.page import write_report
@@ -150,7 +150,7 @@ def test_a_report_tells_every_kind_of_event_and_markup_stays_text(page, tmp_path
     for words in [f"Split off {parent.label}", "Retired after 12 texts", "Came back", "20% of all texts, 10× its norm"]:
         expect(page.locator(".life")).to_contain_text(words)
     assert (page.locator("ins").inner_text(), page.locator("del").inner_text()) == (MARKUP, "gone")
-    expect(page.locator(".birth")).to_contain_text("1 in 1,000,000")
+    expect(page.locator(".birth")).to_contain_text("less than once in a million")
     assert page.locator("img, b").count() == 0
     page.locator(".relatives").get_by_role("link", name=MARKUP).click()
     expect(page.locator(".facts")).to_contain_text("Merged into")

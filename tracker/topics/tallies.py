@@ -40,7 +40,7 @@ def coarsened(tallies: Tallies, target: int) -> Tallies:
 
 
 def counts_before(
-    tallies: Tallies, rows: NDArray[np.intp], height: int, edges: NDArray[np.float64]
+    tallies: Tallies, rows: NDArray[np.intp], height: int, edges: NDArray[np.int64]
 ) -> NDArray[np.float64]:
     """For each of `height` rows, its texts before each of the rising `edges`. `rows` gives each tally's row.
 
@@ -55,6 +55,6 @@ def counts_before(
     cuts = passed - entered
     cut = np.repeat(np.arange(len(first)), cuts)
     edge = np.arange(len(cut)) - (cuts.cumsum() - passed)[cut]
-    parts = counts[cut] * (edges[edge] - first[cut]) / (end - first)[cut]
+    parts = (edges[edge] - first[cut]) / (end - first)[cut] * counts[cut]
     before = whole + np.bincount(rows[cut] * width + edge, parts, height * width).reshape(height, width)
     return np.asarray(before[:, :-1], np.float64)

@@ -79,7 +79,7 @@ def _top_shares(history: History, end: int) -> list[tuple[int, float]]:
     tallies = history.topic_tallies()
     tallies = tallies[:, (tallies[LAST] > start) & (tallies[KEY] >= 0)]
     keys, rows = np.unique(tallies[KEY], return_inverse=True)
-    shares = np.diff(counts_before(tallies, rows, len(keys), np.array([start + 1.0, end + 1.0])))[:, 0] / max(
+    shares = np.diff(counts_before(tallies, rows, len(keys), np.array([start + 1, end + 1])))[:, 0] / max(
         end - start, 1
     )
     top = np.argsort(-shares, kind="stable")[:MAX_TOPICS]

@@ -11,7 +11,11 @@ from tracker.web.endpoints import Endpoint
 
 
 def describe(endpoints: Sequence[Endpoint]) -> dict[str, Any]:
-    types = {Problem, *(each.query for each in endpoints), *(each.answer for each in endpoints if each.answer)}
+    types: set[type] = {
+        Problem,
+        *(each.query for each in endpoints),
+        *(each.answer for each in endpoints if each.answer),
+    }
     ordered = sorted(types, key=lambda kind: kind.__name__)
     _, schemas = msgspec.json.schema_components(ordered, ref_template="#/components/schemas/{name}")
     paths = {each.path: {each.method.lower(): _operation(each, schemas)} for each in endpoints}

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from tracker.errors import UserError
 from tracker.records import EventKind
 from tracker.topics.history import Entry
-from tracker.topics.tallies import COUNT, FIRST, KEY, LAST, counts_before
+from tracker.topics.tallies import FIRST, KEY, LAST, counts_before
 from tracker.web.answers import Counts, EventPage, Series, TopicList, TopicState
 from tracker.web.snapshot import Snapshot
 
@@ -76,7 +76,7 @@ class HistoryQuery(StreamQuery):
         series = []
         for topic in chosen:
             tallies = snapshot.tallies_of(topic)
-            before = counts_before(tallies, np.zeros(tallies.shape[1], np.intp), 1, positions + 1.0)[0]
+            before = counts_before(tallies, np.zeros(tallies.shape[1], np.intp), 1, positions + 1)[0]
             counts = np.diff(np.maximum.accumulate(np.rint(before).astype(np.int64)))
             series.append(Series(topic, snapshot.topics[topic].label, counts.tolist()))
         return Counts(snapshot.status.stream, times, positions.tolist(), np.diff(positions).tolist(), series)
@@ -91,9 +91,8 @@ class HistoryQuery(StreamQuery):
         start = (self.since - _EPOCH) // _MILLISECOND if self.since else int(clock[FIRST].min())
         end = (self.until - _EPOCH) // _MILLISECOND if self.until else int(clock[LAST].max()) + 1
         edges = self._spaced(start, end)
-        timed = counts_before(clock, np.zeros(clock.shape[1], np.intp), 1, edges.astype(np.float64))[0]
-        # Texts without a time can only have come before the first with one.
-        positions = np.rint(timed).astype(np.int64) + read - clock[COUNT].sum()
+        timed = counts_before(clock, np.zeros(clock.shape[1], np.intp), 1, edges)[0]
+        positions = np.rint(timed).astype(np.int64)
         try:
             return [_EPOCH + edge * _MILLISECOND for edge in edges.tolist()], positions
         except OverflowError:
@@ -106,7 +105,7 @@ class HistoryQuery(StreamQuery):
 
     def _biggest(self, snapshot: Snapshot, ends: NDArray[np.int64]) -> list[int]:
         keys, rows = np.unique(snapshot.tallies[KEY], return_inverse=True)
-        sizes = np.diff(counts_before(snapshot.tallies, rows, len(keys), ends + 1.0))[:, 0]
+        sizes = np.diff(counts_before(snapshot.tallies, rows, len(keys), ends + 1))[:, 0]
         ranked = keys[np.argsort(-sizes, kind="stable")][: np.count_nonzero(sizes >= 0.5)].tolist()
         return [topic for topic in ranked if topic in snapshot.topics][: self.top]
 

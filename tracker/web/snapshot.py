@@ -8,7 +8,7 @@ import numpy as np
 
 from tracker.api import Tracker
 from tracker.records import Event, Lifetime
-from tracker.topics.tallies import COUNT, FIRST, KEY, LAST, Tallies
+from tracker.topics.tallies import COUNT, FIRST, KEY, LAST, Tallies, no_tallies
 from tracker.web.answers import Notice, Overview, TopicDetail, TopicState, TopicSummary
 
 _QUOTED_NOTICES = 200  # besides the alarms
@@ -25,8 +25,8 @@ class Snapshot:
         for entry in history.entries:
             self._events[entry.topic].append(entry.event())
 
-        tallies, clock = history.topic_tallies(), history.clock_tallies()
-        self.clock = clock[:, np.argsort(clock[FIRST], kind="stable")]
+        self.clock = _whole_clock(history.clock_tallies(), self.status.position)
+        tallies = history.topic_tallies()
         self.tallies = tallies[:, np.lexsort((tallies[FIRST], tallies[KEY]))]
         keys, starts, lengths = np.unique(self.tallies[KEY], return_index=True, return_counts=True)
         self._spans = dict(zip(keys.tolist(), map(slice, starts, starts + lengths), strict=True))
@@ -44,7 +44,7 @@ class Snapshot:
     def detail(self, topic: int) -> TopicDetail:
         events = self._events.get(topic, [])
         told = (event.data.examples for event in reversed(events))
-        examples = (topic in self._current and self._current[topic].examples) or next(filter(None, told), [])
+        examples = self._current[topic].examples if topic in self._current else next(filter(None, told), [])
         relatives = self._children.get(topic, []), self._absorbed.get(topic, [])
         return TopicDetail(self.status.stream, self.topics[topic], examples, *relatives, events)
 
@@ -84,6 +84,16 @@ class Snapshot:
             parent=birth.parent if birth else None,
             into=into,
         )
+
+
+def _whole_clock(clock: Tallies, texts: int) -> Tallies:
+    """Texts from before the clock began count at its start. If they are the most, the stream goes by position."""
+    untimed = texts - clock[COUNT].sum()
+    if 2 * untimed >= texts:
+        return no_tallies()
+    clock = clock[:, np.argsort(clock[FIRST], kind="stable")]
+    clock[COUNT, 0] += untimed
+    return clock
 
 
 def _threes(tallies: Tallies) -> Tallies:

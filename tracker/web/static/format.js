@@ -34,5 +34,9 @@ export function lengthOfTime(span) {
   return span >= 2 * MINUTE ? counted(span / MINUTE, "minute") : counted(span / SECOND, "second");
 }
 
-/** A topic's colour follows from its id alone. The golden angle keeps topics of about the same age apart. */
-export const colourOf = (id) => `--hue: ${((id * 137.508 + 250) % 360).toFixed(1)}; --shade: ${(id % 3) - 1};`;
+// Spaced by eye: equal steps would give too many blues. Each is far from the one before it.
+const HUES = [255, 45, 160, 335, 95, 225, 18, 138, 310, 70, 190, 358, 285];
+
+/** A topic's colour follows from its id alone. */
+export const hueOf = (id) => HUES[id % HUES.length];
+export const colourOf = (id) => `--hue: ${hueOf(id)}; --shade: ${(id % 3) - 1};`;

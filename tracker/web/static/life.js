@@ -2,7 +2,7 @@
 
 import { h } from "./dom.js";
 import { counted, whole } from "./format.js";
-import { kindBadge, panel, surgeText, topicLink, words } from "./parts.js";
+import { panel, surgeText, topicLink, words } from "./parts.js";
 import { PAGE_ROWS, change, state } from "./state.js";
 
 export const kindOf = (event) => event.type.split(".").at(-1);
@@ -39,7 +39,7 @@ export const headlineOf = (event) => TELLINGS[kindOf(event)](event.data)[0];
 function lifeEntry(event) {
   const { data } = event;
   const [headline, body] = TELLINGS[kindOf(event)](data);
-  const badge = data.severity && !data.initial && kindBadge(kindOf(event), data.severity);
+  const badge = data.severity && !data.initial && h(`span.badge.${data.severity}`, {}, `${data.severity} severity`);
   const when = h("p.note", {}, state.stream.when(event.time, data.position));
   return h(`li.${kindOf(event)}`, { "data-key": event.id }, when, h("div", {}, h("p", {}, h("strong", {}, headline), " ", badge), body));
 }
@@ -58,9 +58,8 @@ export function life({ events }) {
 }
 
 function oddsText(surprise) {
-  const zeros = Math.floor(surprise / Math.LN10);
-  if (zeros >= 12) return "under 1 in a trillion";
-  return `about 1 in ${whole(+Math.exp(surprise).toPrecision(1))}`;
+  const odds = Math.exp(surprise);
+  return odds > 1e6 ? "less than once in a million times" : `roughly once in ${whole(+odds.toPrecision(1))} times`;
 }
 
 function reasons({ spread, emergence_threshold, separation, separation_threshold, surprise }) {
@@ -72,7 +71,7 @@ function reasons({ spread, emergence_threshold, separation, separation_threshold
     reason("They were alike.", `Their distance from each other was ${figure(spread)}; up to ${figure(emergence_threshold)} counts as one subject.`),
     separation > separation_threshold &&
       reason("They were new.", `The nearest known topic was ${figure(separation)} away; over ${figure(separation_threshold)} counts as another subject.`),
-    surprise > 1 && reason("It was hardly chance.", `The odds that unrelated texts share so many words are ${oddsText(surprise)}.`),
+    surprise > 1 && reason("It was hardly chance.", `Unrelated texts would share so many words ${oddsText(surprise)}.`),
   );
 }
 

@@ -1,7 +1,7 @@
 // What has just emerged, surged or come back: a card for each topic, newest first.
 
 import { h, switcher } from "./dom.js";
-import { HOUR, MINUTE, colourOf, counted, lengthOfTime, whole } from "./format.js";
+import { HOUR, MINUTE, colourOf, lengthOfTime, whole } from "./format.js";
 import { isAlarm, kindBadge, noticeText, noticesIn, sparkline, words } from "./parts.js";
 import { isNarrow, plotWidth } from "./plot.js";
 import { source } from "./source.js";
@@ -21,7 +21,8 @@ function ageText(notice) {
   const age = Date.now() - Date.parse(notice.time);
   // "Ago" would mislead on a backlog or an archive.
   if (!source.live || !(age < 48 * HOUR) || Math.abs(Date.now() - stream.end) > HOUR) {
-    return stream.when(notice.time, notice.position, false);
+    const yearOf = (time) => new Date(time).getUTCFullYear();
+    return stream.when(notice.time, notice.position, yearOf(notice.time) !== yearOf(stream.end));
   }
   return age < 2 * MINUTE ? "just now" : `${lengthOfTime(age)} ago`;
 }
@@ -31,14 +32,13 @@ function card([topic, notice], range) {
   const at = stream.place(notice.time, notice.position);
   const reach = Math.max(range.to - at, (range.to - range.from) / 40);
   const counts = stream.buckets({ from: at - 2 * reach, to: range.to }, 36).countsOf(topic.id);
-  const size = notice.kind === "emerged" ? `${counted(topic.texts, "text")} so far` : null;
   return h(
     `a.card.coloured.${notice.severity}`,
     { href: topicAddress(topic.id), "data-key": topic.id, style: colourOf(topic.id) },
     h("div.line", {}, kindBadge(notice.kind, notice.severity), h("span.note", {}, ageText(notice))),
     h("h3", {}, words(notice.label)),
     h("p.quote", { dir: "auto" }, notice.example ?? topic.keywords.join(" · ")),
-    h("div.line", {}, h("span.note", {}, size ?? noticeText(notice)), sparkline(topic.id, counts)),
+    h("div.line", {}, h("span.note", {}, noticeText(notice)), sparkline(topic.id, counts)),
   );
 }
 

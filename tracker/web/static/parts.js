@@ -26,12 +26,15 @@ export function kindBadge(kind, severity) {
 }
 
 export function surgeText({ observed, expected }) {
-  const usual = expected > 0 ? `, ${rough(observed / expected)}× its norm` : "";
-  return `${percent(observed)} of all texts${usual}`;
+  const times = observed < 100 * expected ? rough(observed / expected) : "over 100";
+  return `${percent(observed)} of all texts, ${times}× its norm`;
 }
 
-export const noticeText = (notice) =>
-  notice.observed == null ? `Noticed after ${counted(notice.support, "text")}` : surgeText(notice);
+export function noticeText(notice) {
+  const topic = state.stream.heir(notice.topic);
+  if (notice.observed != null) return surgeText(notice);
+  return `${counted(topic.texts, "text")} ${topic.state === "live" ? "so far" : "in all"}`;
+}
 
 export function sparkline(id, counts) {
   const [width, height] = [120, 28];

@@ -165,7 +165,7 @@ export function rangeMap(range, topic) {
   );
 }
 
-export function rangeButtons(range) {
+export function rangeButtons(range, ...others) {
   const { stream } = state;
   const presets = (stream.timed ? TIME_PRESETS : POSITION_PRESETS).filter(([span]) => span < stream.end - stream.start);
   const zoom = (name, text, factor) =>
@@ -173,6 +173,7 @@ export function rangeButtons(range) {
   return h(
     "div.tools",
     {},
+    others,
     switcher("Range", [...presets.slice(-4), [0, "All"]], range.last, (last) => chooseRange({ last })),
     h("div.switcher", {}, zoom("Zoom out", "−", 2), zoom("Zoom in", "+", 0.5)),
   );

@@ -1,6 +1,6 @@
 // The geometry of the charts: smoothing, stacking, outlines and room for labels.
 
-import { highest, sum } from "./format.js";
+import { highest, hueOf, sum } from "./format.js";
 
 /** A Gaussian blur that keeps the level at both ends. */
 export function smoothed(values, sigma) {
@@ -25,6 +25,12 @@ export function stack(bands, from, to) {
   // The side follows from the id, so that a band stays where it is while others come and go.
   const side = (band) => (band.topic.id % 2 ? band.topic.id : -band.topic.id);
   bands.sort((one, other) => side(one) - side(other));
+  // Neighbours of like colour would read as one band.
+  const alike = (one, other) => Math.abs(((hueOf(one.topic.id) - hueOf(other.topic.id) + 540) % 360) - 180) < 36;
+  for (let index = 1; index < bands.length; index++) {
+    const unlike = bands.slice(index, index + 3).findIndex((band) => !alike(band, bands[index - 1]));
+    if (unlike > 0) bands.splice(index, 0, ...bands.splice(index + unlike, 1));
+  }
   const totals = bands[0].heights.map((_, index) => sum(bands.map((band) => band.heights[index])));
   const centre = new Float64Array(totals.length);
   for (let index = 1; index < totals.length; index++) {
@@ -94,15 +100,17 @@ export function fittedLabel({ topic, top, bottom }, width) {
   return best;
 }
 
+/** The tallest box of that length, with a liking for the middle of the chart. */
 function roomiest(top, bottom, steps) {
-  let best = { height: 0 };
+  let best = { height: 0, worth: 0 };
   for (let start = 1; start + steps < top.length - 1; start++) {
     let [ceiling, floor] = [-Infinity, Infinity];
-    for (let index = start; index <= start + steps && floor - ceiling > best.height; index++) {
+    for (let index = start; index <= start + steps && floor - ceiling > best.worth; index++) {
       ceiling = Math.max(ceiling, top[index]);
       floor = Math.min(floor, bottom[index]);
     }
-    if (floor - ceiling > best.height) best = { height: floor - ceiling, index: start + steps / 2, y: (floor + ceiling) / 2 };
+    const worth = (floor - ceiling) * (1 - 0.3 * ((2 * start + steps) / top.length - 1) ** 4);
+    if (worth > best.worth) best = { worth, height: floor - ceiling, index: start + steps / 2, y: (floor + ceiling) / 2 };
   }
   return best;
 }

@@ -14,6 +14,7 @@ export const state = {
   only: "all",
   sort: { column: "texts", sign: -1 },
   rows: PAGE_ROWS,
+  leading: "changing",
   newsLevel: "alarms",
   newsRows: 1,
   eventRows: PAGE_ROWS,

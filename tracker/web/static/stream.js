@@ -27,10 +27,8 @@ export class Stream {
   constructor({ status, topics, notices, tallies, clock }) {
     Object.assign(this, { status, notices, tallies, clock, name: status.stream });
     this.topics = new Map(topics.map((topic) => [topic.id, topic]));
-    const timedTexts = countsBefore(clock, [Infinity])[0];
-    const [start, end] = extentOf(clock, timedTexts);
+    const [start, end] = extentOf(clock, status.position);
     this.timed = end - start >= SECOND;
-    this.untimedTexts = status.position - timedTexts;
     [this.start, this.end] = this.timed ? [start, end] : [0, Math.max(status.position, 1)];
     this.narrowest = Math.min(this.timed ? 10 * SECOND : 20, this.end - this.start);
   }
@@ -48,7 +46,7 @@ export class Stream {
   }
 
   when(time, position, withYear = true) {
-    return this.timed && time ? momentOf(Date.parse(time), withYear) : `text ${whole(position)}`;
+    return this.timed ? momentOf(this.place(time), withYear) : `text ${whole(position)}`;
   }
 
   spanText(span) {
@@ -70,7 +68,7 @@ export class Stream {
   /** Equal buckets over a range: all texts in each, and a function that gives a topic's. */
   buckets({ from, to }, count) {
     const edges = Float64Array.from({ length: count + 1 }, (_, index) => from + ((to - from) * index) / count);
-    const read = this.timed ? countsBefore(this.clock, edges).map((texts) => texts + this.untimedTexts) : edges;
+    const read = this.timed ? countsBefore(this.clock, edges) : edges;
     const positions = read.map((texts) => texts + 1);
     const countsOf = (id) => stepsOf(countsBefore(this.tallies[id] ?? [], positions));
     return { edges, texts: stepsOf(read), countsOf, totalOf: (id) => sum(countsOf(id)) };

@@ -1,40 +1,49 @@
 // Topics over time as a river of bands.
 
-import { h, svg } from "./dom.js";
+import { h, svg, switcher } from "./dom.js";
 import { DAY, clamp, colourOf, counted, dayOf, highest, momentOf, percent, sum, whole } from "./format.js";
 import { isAlarm, kindBadge, matchingTopics, noticeText, noticesIn, panel, swatch, words } from "./parts.js";
 import { AXIS_HEIGHT, MARKER_HEIGHT, isNarrow, marker, pixelOf, plot, plotWidth, rangeButtons, rangeMap } from "./plot.js";
 import { fittedLabel, outline, smoothed, stack } from "./shapes.js";
-import { state, topicAddress } from "./state.js";
+import { change, state, topicAddress } from "./state.js";
 
 const PIXELS_PER_BUCKET = 3;
-const CANDIDATES = 200;
+const CANDIDATES = 400;
+const RANKING_BUCKETS = 60;
+const LEADS = [["changing", "Most changing"], ["biggest", "Biggest"]];
 
-/** The topics that matter in a range: big ones, ones with a high peak, and ones that raised an alarm. */
-function bandsOf(range, buckets, alarms) {
-  const { stream } = state;
-  const overall = stream.buckets(range, 1);
-  const alarmed = new Set(alarms.map((notice) => stream.heir(notice.topic)?.id));
-  const boost = (topic) => (alarmed.has(topic.id) ? 1.5 : 1);
-  const candidates = matchingTopics()
-    .map((topic) => ({ topic, total: overall.totalOf(topic.id) }))
-    .filter(({ total }) => total >= 0.5)
-    .sort((one, other) => other.total * boost(other.topic) - one.total * boost(one.topic))
-    .slice(0, CANDIDATES);
-  const most = isNarrow() ? 12 : 26;
-  const sigma = blurOf(range, buckets.texts.length, sum(candidates.slice(0, most).map(({ total }) => total)));
-  for (const band of candidates) {
-    band.heights = smoothed(buckets.countsOf(band.topic.id), sigma);
-    band.worth = highest(band.heights) ** 2 * band.total * boost(band.topic) ** 3;
-  }
-  return candidates.sort((one, other) => other.worth - one.worth).slice(0, most);
+/** How far a topic rises above its usual number of texts and its usual share of them. */
+function unrestOf(heights, texts) {
+  const median = (values) => values.toSorted()[values.length >> 1];
+  const [level, share] = [median(heights), median(heights.map((height, index) => height / (texts[index] || 1)))];
+  const rises = heights.map((height, index) => Math.max(height - 1.5 * Math.max(level, share * texts[index]), 0));
+  // A big topic must rise by more to earn the room that it takes. The last term ranks those that don't rise at all.
+  return (highest(rises) * sum(rises) ** 1.5) / sum(heights) + sum(heights) * 1e-9;
 }
 
-/** In buckets: wide enough to hide chance, and the rhythm of days or weeks where there are many of them. */
-function blurOf({ from, to }, buckets, texts) {
+/** The topics that matter in a range: those that change most or raised an alarm, or else the biggest. */
+function bandsOf(range, alarms) {
+  const { stream } = state;
+  const [overall, coarse] = [1, RANKING_BUCKETS].map((count) => stream.buckets(range, count));
+  const alarmed = new Set(alarms.map((notice) => stream.heir(notice.topic)?.id));
+  const changing = state.leading === "changing";
+  const weight = (topic) => (changing && alarmed.has(topic.id) ? 2 : 1);
+  const best = (bands, count, worthOf) => {
+    for (const band of bands) band.worth = worthOf(band) * weight(band.topic);
+    return bands.sort((one, other) => other.worth - one.worth).slice(0, count);
+  };
+  const all = matchingTopics().map((topic) => ({ topic, total: overall.totalOf(topic.id) }));
+  const candidates = best(all.filter(({ total }) => total >= 0.5), CANDIDATES, ({ total }) => total);
+  const texts = smoothed(coarse.texts, 1);
+  const unrest = ({ topic }) => unrestOf(smoothed(coarse.countsOf(topic.id), 1), texts);
+  return best(candidates, isNarrow() ? 12 : 26, changing ? unrest : ({ total }) => total);
+}
+
+/** As a share of the range: wide enough to hide chance, and the rhythm of days or weeks where there are many. */
+function blurOf({ from, to }, texts) {
   const days = state.stream.timed ? (to - from) / DAY : 0;
-  const rhythm = days > 70 ? 3 : days > 6 ? 0.42 : 0;
-  return clamp(Math.max((rhythm * buckets) / (days || 1), (12 * buckets) / texts), 5, buckets / 18);
+  const rhythm = days > 100 ? 3 / days : days > 9 ? 0.42 / days : 0;
+  return clamp(Math.max(rhythm, 0.5 / Math.sqrt(texts)), 1 / 90, 1 / 20);
 }
 
 function bandShape(band, width) {
@@ -89,7 +98,10 @@ export function streamgraph(range) {
   const [width, height] = [plotWidth(), isNarrow() ? 300 : clamp(innerHeight - 470, 340, 560)];
   const buckets = stream.buckets(range, Math.ceil(width / PIXELS_PER_BUCKET));
   const alarms = noticesIn(range).filter(isAlarm);
-  const bands = bandsOf(range, buckets, alarms);
+  const bands = bandsOf(range, alarms);
+  const inBands = sum(bands.map(({ total }) => total));
+  const sigma = blurOf(range, inBands) * buckets.texts.length;
+  for (const band of bands) band.heights = smoothed(buckets.countsOf(band.topic.id), sigma);
   if (bands.length) stack(bands, MARKER_HEIGHT + 4, height - AXIS_HEIGHT - 4);
   const shown = new Set(bands.map(({ topic }) => topic.id));
   const own = alarms.filter((notice) => shown.has(stream.heir(notice.topic)?.id));
@@ -108,14 +120,14 @@ export function streamgraph(range) {
   const click = (target) => topicAt(target) && location.assign(topicAddress(topicAt(target)));
 
   const texts = sum(buckets.texts);
-  const share = percent(Math.min(sum(bands.map(({ total }) => total)) / (texts || 1), 1));
-  const which = `${counted(bands.length, state.search.trim() ? "matching topic" : "leading topic")}`;
+  const share = percent(Math.min(inBands / (texts || 1), 1));
+  const which = counted(bands.length, state.search.trim() ? "matching topic" : "topic");
   const note = `${stream.rangeText(range.from, range.to)} · ${which}, with ${share} of ${counted(texts, "text")}`;
   return panel(
     "river",
     "Topics over time",
     note,
-    rangeButtons(range),
+    rangeButtons(range, switcher("Topics shown", LEADS, state.leading, (leading) => change({ leading }))),
     plot(
       { range, height, description: `Streamgraph. ${note}. The table below lists the topics.`, hover, click },
       svg("g.bands", {}, bands.map((band) => bandShape(band, width))),
@@ -123,6 +135,6 @@ export function streamgraph(range) {
       !bands.length && svg("text.nothing", { x: width / 2, y: height / 2 }, "No topic has texts in this range."),
     ),
     range.last !== 0 && rangeMap(range),
-    h("p.hint", {}, h("span", {}, "A band is as thick as its topic is busy. ▼ new or back, ◆ surge."), h("span", {}, "Drag to zoom; click a band for its topic.")),
+    h("p.hint", {}, h("span", {}, "A band is as thick as its topic is busy. ▼\u00a0new or back, ◆\u00a0surge."), h("span", {}, "Drag to zoom; click a band for its topic.")),
   );
 }

@@ -49,7 +49,7 @@ function columnHead({ column, name, sign, value, title }) {
 }
 
 function tableRow({ topic, texts, trend }, buckets) {
-  const since = state.stream.timed && topic.first_time ? dayOf(Date.parse(topic.first_time)) : `text ${whole(topic.first_position)}`;
+  const since = state.stream.timed ? dayOf(state.stream.place(topic.first_time)) : `text ${whole(topic.first_position)}`;
   return h(
     "tr",
     { "data-key": topic.id },

@@ -13,8 +13,8 @@ const NARROWEST_BAR = 5;
 function lifeRange({ topic, events }) {
   const { stream } = state;
   const from = stream.place(topic.first_time, topic.first_position);
-  const ended = topic.state !== "live" && events.at(-1);
-  const to = ended ? stream.place(ended.time, ended.data.position) : stream.end;
+  const last = events.at(-1);
+  const to = topic.state === "live" || !last ? stream.end : stream.place(topic.last_time, last.data.position);
   const margin = Math.max((to - from) / 10, (stream.end - stream.start) / 100);
   return { from: from - margin, to: Math.min(to + margin, stream.end) };
 }
@@ -122,8 +122,8 @@ export function topicView(detail) {
     h(
       "div.columns",
       {},
-      h("div", {}, examples.length > 0 && panel("typical", "Typical texts", null, null, quotations(examples)), birth(detail), relatives(detail)),
-      h("div", {}, life(detail)),
+      h("div", {}, examples.length > 0 && panel("typical", "Typical texts", null, null, quotations(examples)), birth(detail)),
+      h("div", {}, relatives(detail), life(detail)),
     ),
   ];
 }
