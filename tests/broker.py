@@ -222,6 +222,14 @@ def broker(tmp_path_factory):
         yield node
 
 
+@pytest.fixture
+def deployment(broker, tmp_path):
+    from tests.deployment import Deployment
+
+    with Deployment(broker, tmp_path) as started:
+        yield started
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     # In one group, the tests share one worker's broker, and a test may stop it without harm to the others.

@@ -20,6 +20,7 @@ from tracker.config.text import TextConfig
 from tracker.errors import UserError
 
 FORMAT = 1
+FILE_NAME = "checkpoint.bin"  # in a replay's output folder
 _MAGIC = b"TOPICTRK"
 _HEADER = struct.Struct("<8sIQ32s")  # magic, format, the body's length and its SHA-256
 _MANIFEST_LENGTH = struct.Struct("<Q")

@@ -1,6 +1,7 @@
 """What kafka-python's errors mean for the user."""
 
 import logging
+from collections import defaultdict
 
 from kafka import errors
 
@@ -16,12 +17,14 @@ _NEEDS_THE_USER = {
     errors.SaslAuthenticationFailedError: f"The broker refused the login. {_WRONG_LOGIN}",
     errors.UnsupportedSaslMechanismError: "The broker does not offer this kafka.sasl.mechanism.",
     errors.IllegalSaslStateError: "This listener of the broker expects no SASL. Check the port, or unset kafka.sasl.",
-    errors.TopicAuthorizationFailedError: f"Missing rights on the topic {{names}}. {_RIGHTS}",
-    errors.GroupAuthorizationFailedError: f"Missing rights on the consumer group {{names}}. {_RIGHTS}",
-    errors.TransactionalIdAuthorizationFailedError: f"Missing rights on the transactional id {{names}}. {_RIGHTS}",
+    errors.TopicAuthorizationFailedError: f"Missing rights on the topic {{topic}}. {_RIGHTS}",
+    errors.GroupAuthorizationFailedError: f"Missing rights on the consumer group {{group}}. {_RIGHTS}",
+    errors.TransactionalIdAuthorizationFailedError: (
+        f"Missing rights on the transactional id {{transactional_id}}. {_RIGHTS}"
+    ),
     errors.AuthorizationError: f"Missing rights on the cluster. {_RIGHTS}",
     errors.InconsistentGroupProtocolError: (
-        "Another kind of consumer is in the group {names}. "
+        "Another kind of consumer is in the group {group}. "
         "All instances need the same kafka.keyed_by_stream, and other programs need a group of their own."
     ),
     errors.InvalidSessionTimeoutError: (
@@ -32,18 +35,18 @@ _NEEDS_THE_USER = {
     errors.MessageSizeTooLargeError: _TOO_LARGE,
     errors.RecordListTooLargeError: _TOO_LARGE,
     errors.InvalidRecordError: "The broker refused a record. Is a topic compacted that takes records without a key?",
-    errors.KafkaConfigurationError: "kafka-python refused the settings in kafka.client: {names}",
+    errors.KafkaConfigurationError: "kafka-python refused the settings in kafka.client: {detail}",
 }
 
 
-def raise_if_lasting(error: BaseException, subject: str = "") -> None:
-    """Raise a `UserError` if trying again can't help. `subject` stands in where the error names no resource."""
+def raise_if_lasting(error: BaseException, **names: str) -> None:
+    """Raise a `UserError` if trying again can't help. `names` fill in what the library's errors leave out."""
     for kind, message in _NEEDS_THE_USER.items():
         # A producer that has failed wraps the cause in its later errors, or only quotes it.
         if isinstance(error, kind) or kind.__name__ in str(error):
-            named = error.args[0] if isinstance(error, kind) and error.args else subject
-            names = named if isinstance(named, str) else ", ".join(sorted(named))
-            raise UserError(message.format(names=names).replace(" . ", ". ")) from None
+            if detail := str(error).partition(f"{kind.__name__}: ")[2].strip("{}[]()'\","):
+                names |= {"topic": detail, "detail": detail}
+            raise UserError(message.format_map(defaultdict(lambda: "in use", names))) from None
 
 
 class _ConnectionErrors(logging.Handler):
@@ -58,7 +61,8 @@ class _ConnectionErrors(logging.Handler):
 
 
 def _is_vague(error: BaseException) -> bool:
-    return isinstance(error, errors.KafkaTimeoutError | errors.NodeNotReadyError) or _HUNG_UP in str(error)
+    timed_out = isinstance(error, errors.KafkaTimeoutError | errors.RequestTimedOutError | errors.NodeNotReadyError)
+    return timed_out or _HUNG_UP in str(error)
 
 
 connection_errors = _ConnectionErrors()

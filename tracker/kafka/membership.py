@@ -70,6 +70,7 @@ class Member(Generic[Work]):
         self._prefix, self._record_limit, self._all_or_nothing = transactional_prefix, record_limit, all_or_nothing
         self._wanted: dict[int, list[TopicPartition]] | None = None
         self._retry_at = 0.0
+        self._names = {"group": group, "topic": topic}
         self._consumer = clients.consumer(
             group,
             partition_assignment_strategy=[StandbyAssignor if all_or_nothing else StickyPartitionAssignor],
@@ -216,8 +217,8 @@ class Member(Generic[Work]):
                     if partition in share.fetched:
                         share.fetched[partition] = first
 
-    def _note_failure(self, action: str, error: KafkaError, subject: str = "") -> None:
-        raise_if_lasting(error, subject or self._consumer.config["group_id"])
+    def _note_failure(self, action: str, error: KafkaError, transactional_id: str = "") -> None:
+        raise_if_lasting(error, **self._names, transactional_id=transactional_id)
         log.warning("%s failed (%s). Going back to what was committed", action, error)
         # Time for a heartbeat to say that we were replaced, before we fence our successor for nothing.
         self._retry_at = time.monotonic() + _RETRY_AFTER

@@ -36,4 +36,5 @@ def run_daemon(source: Source, metrics: Metrics, stop: Event) -> None:
             update = batch.tracker.feed(batch.texts)
             if source.commit(batch, update):
                 metrics.published(update)
+                metrics.settled(batch.tracker)
                 metrics.committed(len(batch.arrivals), batch.rejected, time() - np.asarray(batch.arrivals))

@@ -74,15 +74,14 @@ def run_worker(config: Config, job: Job, metrics: WorkerMetrics, stop: Event) ->
 
     def read(seconds: float) -> None:
         metrics.health.beat()
+        if member.can_commit:
+            lanes = member.work.values()
+            for lane in lanes:
+                member.hold_back(lane.partition, len(lane.waiting) >= job.max_records)
+            metrics.health.lag = sum(len(lane.waiting) + (member.unread(lane.partition) or 0) for lane in lanes)
         records = member.poll(seconds, job.max_records)
         for lane in member.work.values():
             lane.waiting += records.get(lane.partition, [])
-        if member.can_commit:
-            for lane in member.work.values():
-                member.hold_back(lane.partition, len(lane.waiting) >= job.max_records)
-            metrics.health.lag = sum(
-                len(lane.waiting) + (member.unread(lane.partition) or 0) for lane in member.work.values()
-            )
 
     def take_turn(share: Share, lane: _Lane) -> None:
         records, lane.waiting = lane.waiting[: job.max_records], lane.waiting[job.max_records :]

@@ -1,0 +1,128 @@
+"""Each fault in docs/operations.md, with real processes. `make chaos` runs the long version."""
+
+import random
+import signal
+import time
+from threading import Event
+
+from tests.broker import PASSWORD, USER, wait_until
+from tests.deployment import ticket_texts
+from tracker.kafka.state import StateReader
+from tracker.kafka.writer import Transactions
+from tracker.records import Text
+
+# Many transactions, and a snapshot after most of them.
+BUSY = {"kafka.batch_size": 25, "kafka.snapshot_interval": "100ms", "kafka.session_timeout": "2s"}
+
+
+def test_kills_at_random_moments_lose_and_repeat_nothing(deployment):
+    texts, rng = ticket_texts(6000), random.Random(0)
+    deployment.send(texts)
+    daemons = [deployment.start(changes=BUSY) for _ in range(2)]
+    for kill in range(4):
+        # Every second kill comes as the standby takes over, in its restore or its first snapshot.
+        marks = (f"Assigned {deployment.topics.texts}",) if kill % 2 else ("Restored", "new model")
+        victim = wait_until(lambda: next((d for d in daemons if any(m in d.log() for m in marks)), None), 300)  # noqa: B023
+        time.sleep(rng.uniform(0, 0.1 if kill % 2 else 1))
+        victim.kill()
+        daemons[daemons.index(victim)] = deployment.start(changes=BUSY)
+    deployment.catch_up()
+    deployment.assert_equals_replay(texts)
+    assert not any("DIVERGED" in daemon.log() for daemon in daemons)
+
+
+def test_a_frozen_instance_is_replaced_and_then_fenced(deployment):
+    texts = ticket_texts(4000)
+    deployment.send(texts)
+    frozen = deployment.start(changes=BUSY).wait_for("active")
+    wait_until(lambda: frozen.metric("tracker_records_total") > 100)
+    frozen.process.send_signal(signal.SIGSTOP)
+    with deployment.running(BUSY | {"kafka.batch_size": 100}) as successor:
+        wait_until(lambda: successor.metric("tracker_records_total") > 100)
+        frozen.process.send_signal(signal.SIGCONT)
+        frozen.wait_for("standby")
+        deployment.catch_up()
+        assert frozen.metric("tracker_streams") == 0
+        frozen.stop()
+    deployment.assert_equals_replay(texts)
+
+
+def test_the_daemon_outlasts_its_broker(deployment):
+    texts, broker = ticket_texts(3000), deployment.broker
+    deployment.send(texts)
+    with deployment.running({"kafka.batch_size": 25}) as daemon:
+        wait_until(lambda: daemon.metric("tracker_records_total") > 100)
+        broker.kill()
+        try:
+            wait_until(lambda: daemon.get("/readyz") == (503, "broker_lost\n"))
+            assert daemon.get("/livez")[0] == 200
+        finally:
+            broker.start()
+        wait_until(lambda: daemon.get("/readyz") == (200, "active\n"))
+        deployment.catch_up()
+    deployment.assert_equals_replay(texts)
+
+
+def test_a_transaction_call_that_hangs_fails_the_liveness_probe(deployment, monkeypatch):
+    released, commit = Event(), Transactions.commit
+    with deployment.running({"http.stall_after": "1s"}) as daemon:
+        monkeypatch.setattr(Transactions, "commit", lambda *arguments: released.wait(120) and commit(*arguments))
+        deployment.send([Text("printer")])
+        wait_until(lambda: daemon.get("/livez")[0] == 503)
+        released.set()
+        wait_until(lambda: daemon.get("/livez")[0] == 200)
+
+
+def test_a_rebalance_during_a_restore_does_not_stop_it(deployment, monkeypatch):
+    texts, read = ticket_texts(1400), StateReader.read
+    deployment.send(texts[:700])
+    with deployment.running():
+        deployment.catch_up()
+    deployment.send(texts[700:])
+
+    def read_during_a_rebalance(*arguments):
+        monkeypatch.undo()
+        deployment.start()
+        group = deployment.settings["kafka.group_id"]
+        with deployment.broker.admin() as admin:
+            wait_until(lambda: admin.describe_groups([group])[group]["group_state"] == "PreparingRebalance")
+        return read(*arguments)
+
+    monkeypatch.setattr(StateReader, "read", read_during_a_rebalance)
+    with deployment.running():
+        deployment.catch_up()
+    deployment.assert_equals_replay(texts)
+
+
+def test_streams_move_with_their_partitions_as_instances_come_and_go(deployment):
+    deployment.settings |= {"kafka.keyed_by_stream": True, "model.starting_set": 60}
+    deployment.create_texts_topic(4)
+    texts = ticket_texts(8000, streams=20)
+    parts = iter([texts[start : start + 2000] for start in range(0, len(texts), 2000)])
+    small = {"kafka.batch_size": 50}
+    first = deployment.start(changes=small).wait_for("active")
+    deployment.send(next(parts))
+    with deployment.running(small) as second:
+        deployment.send(next(parts))
+        with deployment.running(small) as third:
+            deployment.send(next(parts))
+            wait_until(lambda: all(each.metric("tracker_records_total") for each in (first, second, third)))
+            first.kill()
+            deployment.send(next(parts))
+        deployment.catch_up()
+        wait_until(lambda: second.metric("tracker_streams") == 20)
+    deployment.assert_equals_replay(texts)
+
+
+def test_a_wrong_password_is_named_and_not_shown(deployment, tmp_path):
+    broker = deployment.broker
+    (tmp_path / "password").write_text(f"not-{PASSWORD}\n")
+    login = {
+        "kafka.sasl.mechanism": "PLAIN",
+        "kafka.sasl.username": USER,
+        "kafka.tls.ca_file": broker.folder / "ca.pem",
+    }
+    login |= {"kafka.bootstrap_servers": broker.listeners["SASL"], "kafka.sasl.password": f"file:{tmp_path}/password"}
+    result = deployment.run("run", changes=login | {"kafka.connect_timeout": "2s", "http.port": 0})
+    assert result.returncode == 1 and "password or user is likely wrong" in result.stderr
+    assert PASSWORD not in result.stdout + result.stderr and "Traceback" not in result.stderr

@@ -1,0 +1,80 @@
+import json
+
+import pytest
+
+from tests.broker import wait_until
+from tests.deployment import as_published, ticket_texts
+from tracker.api import Tracker
+from tracker.errors import UserError
+from tracker.files.checkpoint import Checkpoint
+from tracker.service.state_admin import StateAdmin
+
+
+def replace(deployment, checkpoint, rewind=False):
+    with StateAdmin.open(deployment.config()) as state:
+        state.replace(checkpoint, announce=True, rewind=rewind)
+
+
+def test_the_daemon_goes_on_from_a_replayed_archive(deployment, tmp_path):
+    texts, tracker = ticket_texts(2000), Tracker(deployment.config())
+    tracker.feed(texts[:1000])
+    tracker.save(tmp_path / "archive")
+    live = {topic.id for topic in tracker.streams["stream-0"].topics() if topic.state == "live"}
+
+    refused = deployment.run("state", "import", tmp_path / "archive", typed="n\n")
+    assert refused.returncode == 1 and "Nothing was changed" in refused.stderr
+    assert not deployment.broker.read(deployment.topics.state)
+    assert deployment.run("state", "import", tmp_path / "archive", typed="y\n").returncode == 0
+    deployment.send(texts[1000:])
+    with deployment.running():
+        deployment.catch_up()
+        shown = deployment.run("state", "show").stdout
+        assert "Daemons in the group: 1" in shown and "stream-0  2,000" in shown
+        assert deployment.run("state", "export", tmp_path / "backup").returncode == 0
+        with pytest.raises(UserError, match="Stop them first"):
+            replace(deployment, None)
+
+    ((assignments, events),) = deployment.published().values()
+    assert {event["data"]["topic"] for event in events[: len(live)] if event["data"]["initial"]} == live
+    assert {"stream-0": (assignments, events[len(live) :])} == as_published(tracker.feed(texts[1000:]))
+    assert Tracker.load(tmp_path / "backup").digest() == tracker.digest()
+
+
+def test_a_damaged_state_is_refused_until_a_reset_and_ids_are_not_used_again(deployment):
+    deployment.send(ticket_texts(800))
+    with deployment.running():
+        deployment.catch_up()
+    earlier = deployment.values(deployment.topics.events)
+    chunk = [each.value for each in deployment.broker.read(deployment.topics.state) if each.key == b"snapshot/0"][-1]
+    with deployment.broker.producer() as producer:
+        producer.send(deployment.topics.state, chunk[:-10], b"snapshot/0")
+    with pytest.raises(UserError, match=r"(?s)is truncated.*tracker state reset"), deployment.running():
+        pass
+
+    assert deployment.run("state", "reset", "--yes", "--rewind").returncode == 0
+    with deployment.running():
+        later = wait_until(lambda: deployment.values(deployment.topics.events)[len(earlier) :])
+    assert min(event["data"]["topic"] for event in later) > max(event["data"]["topic"] for event in earlier)
+
+
+def test_export_and_import_spread_streams_over_more_partitions(deployment):
+    deployment.settings |= {"kafka.keyed_by_stream": True, "model.starting_set": 60}
+    deployment.create_texts_topic(2)
+    texts = ticket_texts(1800, streams=6)
+    deployment.send(texts[:900])
+    with deployment.running():
+        deployment.catch_up()
+    deployment.create_texts_topic(3)
+    with pytest.raises(UserError, match="spread over 2"), deployment.running():
+        pass
+    with StateAdmin.open(deployment.config()) as state:
+        exported = state.export().to_bytes()
+    replace(deployment, Checkpoint.from_bytes(exported))
+    deployment.send(texts[900:])
+    with deployment.running():
+        deployment.catch_up()
+    deployment.assert_equals_replay(texts)
+    heads = {
+        each.partition: each.value for each in deployment.broker.read(deployment.topics.state) if each.key == b"head"
+    }
+    assert [json.loads(head)["shares"] for head in heads.values()] == [3, 3, 3]

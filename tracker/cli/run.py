@@ -1,0 +1,17 @@
+"""`tracker run`."""
+
+from tracker.cli.options import ConfigFile, Overrides, settings
+from tracker.cli.terminal import err
+
+
+def command(config: ConfigFile = None, overrides: Overrides = None) -> None:
+    """The daemon: texts from Kafka in, assignments and topic events out, exactly once."""
+    loaded = settings(config, overrides)
+
+    from tracker.service.lifetime import stop_on_signals
+
+    with stop_on_signals() as stop:
+        from tracker.service.kafka_source import run_on_kafka
+
+        metrics = run_on_kafka(loaded, stop)
+    err.print(f"Stopped after {metrics.records:,} records, {metrics.dead_letters:,} of them dead letters.")

@@ -1,0 +1,58 @@
+"""`tracker send`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from tracker.cli import exits
+from tracker.cli.options import ConfigFile, Overrides, settings
+from tracker.cli.terminal import err, printable, progress
+
+if TYPE_CHECKING:
+    from tracker.files.reader import Rejection
+
+_SHOWN_REJECTIONS = 20
+
+
+def command(
+    file: Annotated[Path, typer.Argument(help="Any file that `replay` reads, or - for standard input.")],
+    names: Annotated[
+        bool | None,
+        typer.Option(
+            "--names/--texts",
+            help="Send requests to the names worker, or texts to the daemon. Default: by the file's fields.",
+        ),
+    ] = None,
+    first_number: Annotated[
+        int, typer.Option(min=1, help="A text with no id gets its record number. Count from here, as in a second file.")
+    ] = 1,
+    config: ConfigFile = None,
+    overrides: Overrides = None,
+) -> None:
+    """Produce a file's texts to the input topic, keyed by stream."""
+    loaded = settings(config, overrides)
+
+    from tracker.service.send import is_for_names, send_names, send_texts
+
+    rejected = 0
+
+    def reject(rejection: "Rejection") -> None:
+        nonlocal rejected
+        rejected += 1
+        if rejected <= _SHOWN_REJECTIONS:
+            err.print(f"Line {rejection.line} is not sent: {printable(rejection.reason)}", soft_wrap=True)
+
+    with progress() as bar:
+        task = bar.add_task("Sending", total=None)
+        if is_for_names(file, loaded) if names is None else names:
+            requests = send_names(file, loaded, reject)
+            summary = f"Sent {requests:,} request(s) to {loaded.kafka.topics.name_requests}."
+        else:
+            texts = send_texts(
+                file, loaded, first_number, reject, lambda done, size: bar.update(task, completed=done, total=size)
+            )
+            summary = f"Sent {texts:,} text(s) to {loaded.kafka.topics.texts}."
+    err.print(summary + (f" Rejected {rejected:,} record(s)." if rejected else ""), soft_wrap=True)
+    if rejected:
+        raise typer.Exit(exits.SOME_REJECTED)

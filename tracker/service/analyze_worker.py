@@ -1,0 +1,54 @@
+"""The analyze-worker: the costly part of text analysis, ahead of the daemon."""
+
+import logging
+from threading import Event
+
+import msgspec
+
+from tracker.config import Config
+from tracker.errors import RecordError
+from tracker.kafka.clients import Clients
+from tracker.kafka.topics import ensure_topics
+from tracker.kafka.writer import Message, Record
+from tracker.service.intake import Analyzed, Intake
+from tracker.service.worker import Job, Outcome, run_worker
+from tracker.text.analyzer import Analyzer
+from tracker.web.health import Health
+from tracker.web.metrics import WorkerMetrics
+from tracker.web.server import serve_probes
+
+log = logging.getLogger(__name__)
+
+_BATCH_RECORDS = 500
+
+
+def run_analyze_worker(config: Config, stop: Event) -> None:
+    topics, analyzer, intake = config.kafka.topics, Analyzer(config.text), Intake(config)
+    encode = msgspec.json.Encoder().encode
+    limit = ensure_topics(Clients(config.kafka), [topics.analyzed]).record_limit
+    if config.text.features == "words":
+        log.warning("With text.features=words there is nothing costly to do, and the daemon is faster alone")
+
+    def analyze(records: list[Record]) -> Outcome | None:
+        if not records:
+            return None
+        read, rejected = [], []
+        for record in records:
+            try:
+                read.append((record, intake.text(record)))
+            except RecordError as error:
+                rejected.append((record, str(error)))
+        outputs = []
+        for (record, text), selected in zip(read, analyzer.select([text for _, text in read]), strict=True):
+            text.selected = selected
+            value = encode(Analyzed(analyzer.version, text))
+            if len(value) + len(record.key or b"") <= limit:
+                outputs.append(Message(topics.analyzed, record.key, value, record.partition))
+            else:
+                rejected.append((record, f"with its analysis, the text is above the record limit of {limit:,} bytes"))
+        return Outcome(outputs, rejected)
+
+    metrics = WorkerMetrics(Health())
+    job = Job("analyze-worker", topics.texts, topics.analyzed, _BATCH_RECORDS, lambda _: analyze, same_partitions=True)
+    with serve_probes(config.http, job.name, metrics):
+        run_worker(config, job, metrics, stop)

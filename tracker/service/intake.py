@@ -1,0 +1,78 @@
+"""Kafka records to texts, for the daemon and the analyze-worker."""
+
+import hashlib
+import logging
+from datetime import UTC, datetime
+
+import msgspec
+from msgspec import Struct
+
+from tracker.config import Config
+from tracker.config.input import FieldsConfig
+from tracker.errors import RecordError
+from tracker.files.decoder import Decoder
+from tracker.kafka.writer import Record
+from tracker.records import Text
+from tracker.text.examples import mask
+
+log = logging.getLogger(__name__)
+
+# `tracker send` has read the user's field names already. A file's undated text stays undated, as in a replay.
+SENT_FROM_FILE, SENT_FROM_PIPE = ("tracker.sent", b"file"), ("tracker.sent", b"pipe")
+
+_LATEST_MS = datetime(9999, 1, 1, tzinfo=UTC).timestamp() * 1000
+
+
+class Analyzed(Struct, gc=False):
+    """What an analyze-worker hands to the daemon."""
+
+    analyzer: str
+    text: Text
+
+
+class Intake:
+    """Reads a producer's records. The texts hold no more of people's details than the model needs."""
+
+    def __init__(self, config: Config) -> None:
+        self._decode = Decoder(config.input).value
+        self._decode_sent = Decoder(msgspec.structs.replace(config.input, fields=FieldsConfig())).value
+        self._masks = config.text.examples != "plain"
+
+    def text(self, record: Record) -> Text:
+        """Raises `RecordError`."""
+        from_file = SENT_FROM_FILE in record.headers
+        text = (self._decode_sent if from_file or SENT_FROM_PIPE in record.headers else self._decode)(record.value)
+        text.id = text.id or f"{record.topic}:{record.partition}:{record.offset}"
+        if text.timestamp is None and not from_file and 0 <= record.timestamp < _LATEST_MS:
+            text.timestamp = datetime.fromtimestamp(record.timestamp / 1000, UTC)
+        # Analysis can't tell the difference, and the journal then never holds these.
+        if self._masks:
+            text.text = mask(text.text)
+        if text.author:
+            text.author = hashlib.blake2b(text.author.encode(), digest_size=8).hexdigest()
+        return text
+
+
+class AnalyzedIntake:
+    """Reads the analyze-workers' records."""
+
+    def __init__(self, analyzer: str) -> None:
+        self._analyzer = analyzer
+        self._decode = msgspec.json.Decoder(Analyzed).decode
+        self._has_warned = False
+
+    def text(self, record: Record) -> Text:
+        try:
+            analyzed = self._decode(record.value or b"")
+        except (msgspec.DecodeError, UnicodeError, RecursionError):
+            raise RecordError("not a record of an analyze-worker: send texts to kafka.topics.texts") from None
+        if analyzed.analyzer != self._analyzer:
+            if not self._has_warned:
+                self._has_warned = True
+                log.warning(
+                    "A worker used the analyser %s, not %s, so the daemon analyses its texts again. "
+                    "Give both the same version and text settings",
+                    *(analyzed.analyzer, self._analyzer),
+                )
+            analyzed.text.selected = None
+        return analyzed.text

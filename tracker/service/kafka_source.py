@@ -1,0 +1,163 @@
+"""The daemon's source on Kafka: results, state and offsets commit in one transaction."""
+
+import time
+from collections.abc import Iterator
+from contextlib import closing
+from functools import partial
+from threading import Event
+from typing import NamedTuple
+
+from kafka import OffsetAndMetadata
+from prometheus_client import Counter
+
+from tracker.api import Tracker, warm_up
+from tracker.config import Config
+from tracker.errors import RecordError
+from tracker.kafka.clients import Clients
+from tracker.kafka.dead_letters import dead_letter
+from tracker.kafka.membership import Member, Share
+from tracker.kafka.state import OFFSET_NOTE, StateReader
+from tracker.kafka.writer import Message, Record
+from tracker.records import Text, Update
+from tracker.service.backlog import Backlog, Item
+from tracker.service.daemon import Batch, run_daemon
+from tracker.service.intake import AnalyzedIntake, Intake
+from tracker.service.lifetime import Monitor
+from tracker.service.stored_model import Stages, StoredModel, ensure_daemon_topics, input_topic
+from tracker.text.analyzer import Analyzer
+from tracker.web.health import Health
+from tracker.web.metrics import Metrics
+from tracker.web.site import serve
+
+_POLL_SECONDS = 0.2
+_MIN_READ_AHEAD = 200  # records of each partition
+
+
+class _Work(NamedTuple):
+    model: StoredModel
+    backlog: Backlog
+
+
+class _Turn(NamedTuple):
+    """The batch that is with the engine."""
+
+    share: Share
+    dead_letters: list[Message]
+    started: float
+
+
+class KafkaSource:
+    def __init__(self, config: Config, metrics: Metrics) -> None:
+        kafka, topics = config.kafka, config.kafka.topics
+        self._config, self._metrics, self._health = config, metrics, metrics.health
+        self._divergences = Counter(
+            "tracker_divergences", "Restores that gave another model than the published one.", registry=metrics.registry
+        )
+        clients = Clients(kafka)
+        self._shares, record_limit = ensure_daemon_topics(clients)
+        warm_up()  # before joining, so that a standby takes over without compiling
+        self._analyzer = Analyzer(config.text).version
+        self._intake = AnalyzedIntake(self._analyzer) if kafka.analyzed else Intake(config)
+        self._reader = StateReader(clients)
+        self._member = Member(
+            clients,
+            Monitor(metrics),
+            self._take_up,
+            group=kafka.group_id,
+            topic=input_topic(kafka),
+            transactional_prefix=topics.state,
+            record_limit=record_limit,
+            all_or_nothing=not kafka.keyed_by_stream,
+        )
+        self._is_busy = False
+
+    def trackers(self) -> list[Tracker]:
+        return [work.model.tracker for work in self._member.work.values()]
+
+    def poll(self) -> Iterator[Batch]:
+        member, batch_size = self._member, self._config.kafka.batch_size
+        records = member.poll(0 if self._is_busy else _POLL_SECONDS, batch_size)
+        self._is_busy, lag = False, 0
+        for work in member.work.values():
+            for partition in records.keys() & work.backlog.queues.keys():
+                work.backlog.add(partition, records[partition])
+        for share, (model, backlog) in member.work.items() if member.can_commit else ():
+            if model.needs_snapshot and not self._commit(share, model.snapshot()):
+                continue
+            unread = {partition: member.unread(partition) for partition in share.partitions}
+            items = backlog.take(batch_size, unread)
+            read_ahead = max(_MIN_READ_AHEAD, 2 * batch_size // len(share.partitions))
+            for partition, queue in backlog.queues.items():
+                member.hold_back(partition, len(queue) >= read_ahead)
+            lag += len(backlog) + sum(filter(None, unread.values()))
+            if items:
+                self._is_busy |= len(backlog) > 0
+                yield self._batch(share, model.tracker, items)
+        self._health.lag = lag
+
+    def commit(self, batch: Batch, update: Update) -> bool:
+        share, dead_letters, started = self._turn
+        stages = self._member.work[share].model.results(batch.texts, update, time.monotonic() - started)
+        stages[-1] += dead_letters
+        return self._commit(share, stages)
+
+    def save(self) -> None:
+        """Before a stop, so that the next start replays nothing and the journal's texts go."""
+        for share, (model, _) in self._member.work.items():
+            if model.has_journal and self._member.can_commit and self._health.state == "active":
+                self._commit(share, model.snapshot())
+
+    def close(self) -> None:
+        self._member.close()
+        self._reader.close()
+
+    def _take_up(self, share: Share) -> _Work:
+        model = StoredModel(self._config, share, max(self._shares, share.number + 1), self._reader, self._analyzer)
+        self._metrics.settled(model.tracker)
+        self._divergences.inc(model.diverged)
+        read = partial(self._keyed_text, self._intake) if self._shares > 1 else self._intake.text
+        return _Work(model, Backlog(share.partitions, read))
+
+    @staticmethod
+    def _keyed_text(intake: Intake | AnalyzedIntake, record: Record) -> Text:
+        text = intake.text(record)
+        # Else the stream would get a model on each partition. A serialiser may have wrapped the key.
+        if text.stream.encode() not in (record.key or b""):
+            raise RecordError("kafka.keyed_by_stream is set, but the record's key is not its text's stream")
+        return text
+
+    def _batch(self, share: Share, tracker: Tracker, items: list[Item]) -> Batch:
+        texts, dead_letters = [], []
+        for record, text in items:
+            if not isinstance(text, str) and text.stream not in tracker.streams:
+                try:
+                    tracker.admit(text.stream)
+                except RecordError as error:
+                    text = str(error)
+            if isinstance(text, str):
+                topic = self._config.kafka.topics.dead_letters
+                dead_letters.append(dead_letter(record, text, topic, share.writer.record_limit))
+            else:
+                texts.append(text)
+        self._turn = _Turn(share, dead_letters, time.monotonic())
+        return Batch(tracker, texts, [record.timestamp / 1000 for record, _ in items], len(dead_letters))
+
+    def _commit(self, share: Share, stages: Stages) -> bool:
+        model, backlog = self._member.work[share]
+        offsets = {
+            partition: OffsetAndMetadata(queue[0][0].offset if queue else share.fetched[partition], OFFSET_NOTE)
+            for partition, queue in backlog.queues.items()
+        }
+        stages[-1].append(model.ending(offsets))
+        return self._member.commit(share, stages, offsets)
+
+
+def run_on_kafka(config: Config, stop: Event) -> Metrics:
+    metrics, source = Metrics(Health()), None
+    with (
+        serve(config.http, metrics, lambda: source.trackers() if source else []),
+        closing(source := KafkaSource(config, metrics)),
+    ):
+        run_daemon(source, metrics, stop)
+        source.save()
+    return metrics

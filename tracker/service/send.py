@@ -1,0 +1,68 @@
+"""Producing a file's records to Kafka."""
+
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import msgspec
+
+from tracker.config import Config
+from tracker.files.reader import Reader, Rejection
+from tracker.kafka.clients import Clients
+from tracker.kafka.topics import ensure_topics
+from tracker.kafka.writer import Message, Writer
+from tracker.service.intake import SENT_FROM_FILE, SENT_FROM_PIPE
+
+Reject = Callable[[Rejection], None]
+
+
+def send_texts(
+    path: Path, config: Config, first_number: int, reject: Reject, advance: Callable[[int, int | None], None]
+) -> int:
+    """A text's own time stays in its value. As the record's time, an old one would have retention delete it."""
+    topic, encode, sent = config.kafka.topics.texts, msgspec.json.Encoder().encode, 0
+    with Reader(path, config.input) as reader, _writing(config, topic) as writer:
+        headers = (SENT_FROM_PIPE if reader.size is None else SENT_FROM_FILE,)
+        for batch in reader.batches(first_number):
+            messages = []
+            for text, number, line in zip(batch.texts, batch.numbers, batch.lines, strict=True):
+                key, value = text.stream.encode(), encode(text)
+                if len(key) + len(value) <= writer.record_limit:
+                    messages.append(Message(topic, key, value, None, headers))
+                else:
+                    reason = f"its {len(value):,} bytes are above the topic's limit of {writer.record_limit:,}"
+                    batch.rejections.append(Rejection(number, line, reason, ""))
+            writer.send(messages)
+            writer.flush()
+            sent += len(messages)
+            for rejection in batch.rejections:
+                reject(rejection)
+            advance(reader.position, reader.size)
+    return sent
+
+
+def is_for_names(path: Path, config: Config) -> bool:
+    from tracker.files.names import holds_names
+
+    # A pipe can't be read twice.
+    return path.is_file() and holds_names(path, config)
+
+
+def send_names(path: Path, config: Config, reject: Reject) -> int:
+    """The number of requests. The parts of one share a key, and so a partition."""
+    from tracker.files.names import request_parts
+
+    topic, keys = config.kafka.topics.name_requests, set()
+    with _writing(config, topic) as writer:
+        for key, value in request_parts(path, config, writer.record_limit, reject):
+            writer.send([Message(topic, key, value)])
+            writer.flush()
+            keys.add(key)
+    return len(keys)
+
+
+@contextmanager
+def _writing(config: Config, topic: str) -> Iterator[Writer]:
+    clients = Clients(config.kafka)
+    with clients.explained(), closing(Writer(clients, ensure_topics(clients, [topic]).record_limit)) as writer:
+        yield writer

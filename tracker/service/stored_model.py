@@ -1,0 +1,150 @@
+"""A share's model, and the records that publish its results and keep it in the state topic."""
+
+import logging
+import time
+from collections.abc import Sequence
+
+from kafka import OffsetAndMetadata, TopicPartition
+
+from tracker.api import Tracker
+from tracker.config import Config
+from tracker.config.kafka import KafkaConfig
+from tracker.files.checkpoint import CheckpointError
+from tracker.kafka.clients import Clients
+from tracker.kafka.membership import Share
+from tracker.kafka.state import OFFSET_NOTE, WAY_OUT, Head, StateReader, StateWriter
+from tracker.kafka.topics import ensure_topics
+from tracker.kafka.writer import Message
+from tracker.records import Event, Text, Update
+from tracker.service.journal import Published, Rebuilt, journal_entry, rebuild, reserve_topic_ids
+
+log = logging.getLogger(__name__)
+
+# A restore repeats the engine's work on the journal, so this bounds the time that it takes.
+_JOURNAL_SECONDS = 2.0
+_JOURNAL_BYTES = 32 << 20
+
+Stages = list[list[Message]]
+
+
+def input_topic(config: KafkaConfig) -> str:
+    return config.topics.analyzed if config.analyzed else config.topics.texts
+
+
+def ensure_daemon_topics(clients: Clients) -> tuple[int, int]:
+    """Gives the number of shares, and the limit on a record that the daemon writes."""
+    config, topics = clients.config, clients.config.topics
+    partitions = ensure_topics(clients, [topics.texts]).partitions[topics.texts]
+    if config.analyzed:
+        # As many as the analyze-workers will need, whichever starts first.
+        partitions = ensure_topics(clients, [topics.analyzed], partitions).partitions[topics.analyzed]
+    shares = partitions if config.keyed_by_stream else 1
+    outputs = ensure_topics(clients, [topics.events, topics.assignments, topics.dead_letters])
+    return shares, min(outputs.record_limit, ensure_topics(clients, [topics.state], shares).record_limit)
+
+
+def event_messages(events: Sequence[Event], topic: str) -> list[Message]:
+    values = Published.of(Update(list(events), [])).events.splitlines()
+    return [Message(topic, event.data.stream.encode(), value) for event, value in zip(events, values, strict=True)]
+
+
+class StoredModel:
+    """Making it restores the model. Its methods give what one transaction must write, in stages."""
+
+    def __init__(self, config: Config, share: Share, shares: int, reader: StateReader, analyzer: str) -> None:
+        self._config = config.kafka
+        started = time.monotonic()
+        if share.number:
+            # A partition that was added has no state of its own to show that the streams have moved.
+            self._require_ours(reader.head(0), shares, reader.origin(0))
+        origin, saved = reader.origin(share.number), reader.read(share.number)
+        self._require_ours(saved.head if saved else None, shares, origin)
+        if not saved and any(offset.metadata == OFFSET_NOTE for offset in share.committed.values()):
+            raise CheckpointError(
+                f"{origin} is missing, though the group {self._config.group_id} has saved one. "
+                f"Was the topic deleted, or kafka.topics.state changed? {WAY_OUT}"
+            )
+        if saved and saved.snapshot:
+            rebuilt = rebuild(saved, config, origin, analyzer)
+            rebuilt.tracker.reconfigure(config)
+            log.info(
+                "Restored %d stream(s) from a snapshot of %d kB and %d journalled texts in %.1f s",
+                *(len(rebuilt.tracker.streams), len(saved.snapshot) // 1000, rebuilt.texts, time.monotonic() - started),
+            )
+        else:
+            rebuilt = Rebuilt(Tracker(config), 0, False, [])
+            log.info("%s %s: starting a new model", origin, "was reset" if saved else "is empty")
+        self.tracker, self.diverged, self._unannounced = rebuilt.tracker, rebuilt.diverged, rebuilt.unannounced
+        self._next_topic_ids = saved.next_topic_ids if saved else {}
+        reserve_topic_ids(self.tracker, self._next_topic_ids)
+
+        head = saved.head if saved else Head(group=self._config.group_id, shares=shares, input="")
+        if head.input != (topic := input_topic(self._config)):
+            head.input, head.offsets = topic, {}
+        share.fetched = {TopicPartition(topic, number): at for number, at in head.offsets.items()} | share.fetched
+        self._state = StateWriter(self._config.topics.state, share.number, head, share.writer.record_limit)
+        self._snapshot_due_at = -1.0  # at once: the journal must follow a snapshot with the present settings
+        self._journal_seconds, self._journal_bytes = 0.0, 0
+
+    @property
+    def needs_snapshot(self) -> bool:
+        too_long = self._journal_seconds > _JOURNAL_SECONDS or self._journal_bytes > _JOURNAL_BYTES
+        return too_long or time.monotonic() > self._snapshot_due_at
+
+    @property
+    def has_journal(self) -> bool:
+        return self._journal_bytes > 0
+
+    def snapshot(self) -> Stages:
+        """Where nothing has changed, the head alone is written again: that lets the broker compact the rest."""
+        is_first = self._snapshot_due_at < 0
+        events, self._unannounced = self._unannounced, []
+        self._note_topic_ids(events)
+        state = []
+        if is_first or self.has_journal:
+            state = self._state.snapshot(self.tracker.checkpoint().to_bytes())
+            state.append(self._state.topic_ids(self._next_topic_ids))
+        self._snapshot_due_at = time.monotonic() + self._config.snapshot_interval.seconds
+        self._journal_seconds, self._journal_bytes = 0.0, 0
+        return [event_messages(events, self._config.topics.events), state]
+
+    def results(self, texts: Sequence[Text], update: Update, engine_seconds: float) -> Stages:
+        """The events go first: they announce the topics that the assignments name."""
+        if not texts:
+            return [[]]
+        topics, published = self._config.topics, Published.of(update)
+        entry = journal_entry(texts, published)
+        self._journal_seconds += engine_seconds
+        self._journal_bytes += len(entry)
+        rest = [
+            Message(topics.assignments, assignment.id.encode(), value)
+            for assignment, value in zip(update.assignments, published.assignments.splitlines(), strict=True)
+        ]
+        rest += self._state.journal(entry)
+        if self._note_topic_ids(update.events):
+            rest.append(self._state.topic_ids(self._next_topic_ids))
+        return [event_messages(update.events, topics.events), rest]
+
+    def ending(self, offsets: dict[TopicPartition, OffsetAndMetadata]) -> Message:
+        self._state.head.offsets |= {partition.partition: at.offset for partition, at in offsets.items()}
+        return self._state.ending()
+
+    def _note_topic_ids(self, events: Sequence[Event]) -> bool:
+        changed = False
+        for event in events:
+            if event.data.topic >= self._next_topic_ids.get(event.data.stream, 0):
+                self._next_topic_ids[event.data.stream], changed = event.data.topic + 1, True
+        return changed
+
+    def _require_ours(self, head: Head | None, shares: int, origin: str) -> None:
+        if head and head.group != self._config.group_id:
+            raise CheckpointError(
+                f"{origin} belongs to the group {head.group}, not {self._config.group_id}. Set kafka.group_id back, "
+                "name another topic in kafka.topics.state, or take it over with `tracker state export` and `import`."
+            )
+        if head and head.shares != shares:
+            raise CheckpointError(
+                f"{origin} has its streams spread over {head.shares} partition(s), and now there would be {shares}: "
+                "kafka.keyed_by_stream or the number of partitions has changed. "
+                "Spread them anew with `tracker state export FILE` and then `tracker state import FILE`."
+            )
