@@ -1,9 +1,9 @@
 """One record, from a file or from Kafka, to a `Text` or a `RecordError`."""
 
 import re
-from collections.abc import Callable
 from datetime import datetime
-from typing import Annotated, Any
+from itertools import repeat
+from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta
@@ -22,7 +22,6 @@ MAX_STREAM_LENGTH = 200
 _REGISTRY_PREFIX = 5  # a zero byte and the schema's id
 _JSON_START = re.compile(r'[\s\ufeff]*(?:\{|\[\s*[\[\]{"])')
 _BINARY = re.compile("[\x00-\x06\x08\x0e-\x1a\x1c-\x1f]")
-_ROUNDED = re.compile(r"\d[.,]\d{1,5}E\+\d\d")
 _NOT_TEXT = "the value is binary, such as Avro or Protobuf: send JSON or plain UTF-8"
 
 
@@ -37,7 +36,8 @@ class Decoder:
         self._html, self._id, self._stream = getter(names.html), getter(names.id), getter(names.stream)
         self._author, self._language = getter(names.author), getter(names.language)
         self.timestamp_of = getter(names.timestamp)
-        self._tidy = _tidy_decoder(config)
+        self._tidy = _tidy_struct(config)
+        self._parse_tidy = msgspec.json.Decoder(self._tidy).decode
 
     def value(self, value: bytes | None) -> Text:
         """A Kafka value: a JSON object, perhaps behind a Schema Registry prefix, or the text itself."""
@@ -59,16 +59,25 @@ class Decoder:
     def json(self, source: str) -> Text:
         return (self.tidy([source]) or [self.record(parse_json(source))])[0]
 
-    def tidy(self, sources: list[Any]) -> list[Text] | None:
-        """JSON records at full speed, if all of them need no more than parsing."""
+    def tidy(self, records: list[Any], parsed: bool = False) -> list[Text] | None:
+        """Records, or their JSON, at full speed, if none of them needs more than its types checked."""
         if not self._tidy:
             return None
+        parse_time = self.times.parse
         try:
+            checked = map(msgspec.convert, records, repeat(self._tidy)) if parsed else map(self._parse_tidy, records)
             return [
-                Text(record.text, str(record.id), record.timestamp, record.stream, record.author, record.language)
-                for record in map(self._tidy, sources)
+                Text(
+                    record.text,
+                    str(record.id),
+                    time if (time := record.timestamp) is None or getattr(time, "tzinfo", None) else parse_time(time),
+                    record.stream,
+                    record.author,
+                    record.language,
+                )
+                for record in checked
             ]
-        except (ValueError, TypeError, RecursionError):
+        except (ValueError, TypeError, RecursionError, RecordError):
             return None
 
     def record(self, record: object) -> Text:
@@ -113,12 +122,9 @@ class Decoder:
 def _name(value: object, field: str, limit: int) -> str:
     if value is None:
         return ""
-    if isinstance(value, str):
-        if "E+" in value and _ROUNDED.fullmatch(value):
-            raise RecordError(f"a spreadsheet has rounded the {field} to {value}: format that column as text")
-    elif isinstance(value, int | float):
+    if isinstance(value, int | float):
         value = str(value).removesuffix(".0")
-    else:
+    elif not isinstance(value, str):
         raise RecordError(f"the {field} is neither a string nor a number: point input.fields.{field} at one")
     if len(value) > limit:
         raise RecordError(f"the {field} is longer than {limit} characters")
@@ -133,8 +139,8 @@ def _author(value: object) -> str | None:
         return None
 
 
-def _tidy_decoder(config: InputConfig) -> Callable[[str], Any] | None:
-    """Parses straight into a struct. It fails on any record that `Decoder.record` would read differently."""
+def _tidy_struct(config: InputConfig) -> Any:
+    """A type that fits no record which `Decoder.record` would read differently. None if the field names allow none."""
     names = msgspec.structs.asdict(config.fields)
     if len(names["text"]) > 1:
         return None
@@ -149,12 +155,12 @@ def _tidy_decoder(config: InputConfig) -> Callable[[str], Any] | None:
     fields: list[Any] = [
         ("text", Annotated[str, Meta(max_length=config.max_text_length)]),
         ("id", string(MAX_NAME_LENGTH) | int, ""),
-        ("timestamp", Annotated[datetime, Meta(tz=True)] | None, None),
+        ("timestamp", datetime | int | float | None, None),
         ("stream", string(MAX_STREAM_LENGTH, r"\A\S(.*\S)?\Z"), DEFAULT_STREAM),
         ("author", string(MAX_NAME_LENGTH) | None, None),
         ("language", string(MAX_STREAM_LENGTH) | None, None),
-        ("html", None, None),
+        ("html", Literal[""] | None, None),
     ]
     other_keys = {f"other_{index}": key for index, key in enumerate(keys) if key not in names.values()}
     fields += [(name, None, None) for name in other_keys]
-    return msgspec.json.Decoder(msgspec.defstruct("Tidy", fields, rename=names | other_keys, gc=False)).decode
+    return msgspec.defstruct("Tidy", fields, rename=names | other_keys, gc=False)

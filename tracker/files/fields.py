@@ -23,11 +23,15 @@ def parse_json(source: str) -> Any:
         try:
             return msgspec.json.decode(source)
         except msgspec.DecodeError:
-            return LENIENT_JSON.decode(source.lstrip("\ufeff").rstrip().removesuffix(","))
+            return LENIENT_JSON.decode(_without_last_comma(source.lstrip("\ufeff").rstrip().removesuffix(",")))
     except RecursionError:
         raise RecordError(TOO_DEEP) from None
     except ValueError as error:
         raise broken_json(error) from None
+
+
+def _without_last_comma(source: str) -> str:
+    return source[:-1].rstrip().removesuffix(",") + "}" if source.endswith("}") else source
 
 
 def broken_json(error: ValueError) -> RecordError:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import chain
+from itertools import chain, filterfalse
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -113,8 +113,7 @@ class Reader:
             )
 
     def _batch(self, rows: Rows, numbers: range) -> Batch:
-        usual = self._format == "jsonl" and max(map(len, rows.sources)) <= MAX_RECORD_LENGTH
-        if usual and (texts := self._decoder.tidy(rows.sources)):
+        if texts := self._tidy(rows):
             return Batch(texts, [], numbers, rows.lines)
         texts, rejections, kept_numbers, kept_lines = [], [], [], []
         for index, (number, line) in enumerate(zip(numbers, rows.lines, strict=True)):
@@ -126,6 +125,15 @@ class Reader:
                 kept_numbers.append(number)
                 kept_lines.append(line)
         return Batch(texts, rejections, kept_numbers, kept_lines)
+
+    def _tidy(self, rows: Rows) -> list[Text] | None:
+        if max(map(len, rows.sources)) > MAX_RECORD_LENGTH:
+            return None
+        if self._format == "jsonl":
+            return self._decoder.tidy(rows.sources)
+        if self._format == "csv" and not any(map(_UNDECODED.search, filterfalse(str.isascii, rows.sources))):
+            return self._decoder.tidy(rows.records or [], parsed=True)
+        return None
 
     def _text(self, record: object, line: int) -> Text:
         try:
@@ -173,7 +181,7 @@ class Reader:
         if self._format == "auto":
             self._format = format_of(self.name, head, self._text_fields, self._other_fields)
         if self._format == "csv":
-            return table_rows(chain([head], pieces), self._text_fields, self._other_fields)
+            return table_rows(chain([head], pieces), self._text_fields, self._other_fields, self._config.fields.id)
         return (document_rows if self._format == "json" else line_rows)(chain([head], pieces))
 
 

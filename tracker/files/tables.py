@@ -1,6 +1,7 @@
 """CSV and its dialects, as spreadsheets save them and as people type them."""
 
 import csv
+import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
@@ -14,6 +15,7 @@ from tracker.files.rows import TOO_LONG, Broken, Rows, split_lines
 HEADER_SEARCH = 50  # lines
 _DELIMITERS = ",\t;|"
 _LONGEST_HEADER = 100_000
+_NUMBER_ID = re.compile(r"(?P<whole>\d+)\.0|\d[.,]\d{1,5}E\+\d\d")
 
 
 class Header(NamedTuple):
@@ -45,7 +47,9 @@ def _candidates(lines: Sequence[str]) -> list[Header]:
     return [Header(at, delimiter, cells_of(line, delimiter)) for at, line in numbered for delimiter in _DELIMITERS]
 
 
-def table_rows(pieces: Iterable[str], text_fields: Sequence[str], other_fields: Sequence[str]) -> Iterator[Rows]:
+def table_rows(
+    pieces: Iterable[str], text_fields: Sequence[str], other_fields: Sequence[str], id_field: str
+) -> Iterator[Rows]:
     """Each row's record has the given fields under their own names, and other columns in lower case."""
     csv.field_size_limit(MAX_RECORD_LENGTH)
     blocks = split_lines(pieces)
@@ -67,12 +71,12 @@ def table_rows(pieces: Iterable[str], text_fields: Sequence[str], other_fields: 
     columns = [known.get(name, name) for name in map(column_name, header.cells)]
     if twice := [field for field in known.values() if columns.count(field) > 1]:
         raise UserError(f"Line {header.line + 1}: two columns are named {twice[0]}. Rename one of them.")
-    yield from _Table(header, columns, text_fields).rows(chain([head[header.line + 1 :]], blocks))
+    yield from _Table(header, columns, text_fields, id_field).rows(chain([head[header.line + 1 :]], blocks))
 
 
 class _Table:
-    def __init__(self, header: Header, columns: list[str], text_fields: Sequence[str]) -> None:
-        self._header, self._columns = header, columns
+    def __init__(self, header: Header, columns: list[str], text_fields: Sequence[str], id_field: str) -> None:
+        self._header, self._columns, self._id_field = header, columns, id_field
         self._shortest = 1 + min(index for index, column in enumerate(columns) if column in text_fields)
         self._waiting: deque[str] = deque()
         self._taken: list[str] = []  # the lines of the row being parsed
@@ -133,7 +137,12 @@ class _Table:
         if len(cells) != width and (len(cells) < self._shortest or any(cells[width:])):
             advice = f": put quotes around a cell that holds {self._header.delimiter!r}" if len(cells) > width else ""
             return Broken(f"the row has {len(cells)} cells and the header {width}{advice}")
-        return dict(zip(self._columns, cells, strict=False))
+        record = dict(zip(self._columns, cells, strict=False))
+        if number := _NUMBER_ID.fullmatch(record.get(self._id_field, "")):
+            if not number["whole"]:
+                return Broken(f"a spreadsheet has rounded the id to {number[0]}: format that column as text")
+            record[self._id_field] = number["whole"]
+        return record
 
     def _unquoted(self, line: str) -> dict[str, str] | Broken | None:
         """Tab-separated and typed files leave quotes as they are: "We won," she said."""

@@ -18,6 +18,7 @@ _NUMBER = re.compile(r"-?\d+(?:[.,]\d+)?")
 _COMPACT = re.compile(r"((?:19|20)\d\d[01]\d[0-3]\d)([0-2]\d[0-5]\d[0-5]\d)?")
 _YEAR_LAST = re.compile(r"(?<![\d:./-])(\d\d?)([-/. ]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d:])")
 _CLOCK = re.compile(r"(?:,? (\d\d?)[:.](\d\d)(?:[:.](\d\d))?(?:\s?([AaPp])[Mm])?)?")
+_PAST_THE_HOUR = re.compile(r"(?<=\d)(?<![-+]\d\d):([0-5]\d)(?::([0-5]\d))?(?![\d:])")
 # dateutil follows POSIX, where GMT+2 lies west of Greenwich. People mean east.
 _OFFSET_PREFIX = re.compile(r"(?:GMT|UTC) ?(?=[+-]\d)| \([A-Za-z ]+\)$")
 _ZONE_HOURS = {"UT": 0, "EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
@@ -108,8 +109,16 @@ def _calendar_day(written: str, day_first: bool | None) -> str:
     return f"{century + year:04}-{month:02}-{day:02}"
 
 
-@lru_cache(1024)
 def _spelled_out(value: str) -> datetime:
+    """dateutil takes 40 µs, so it is asked once an hour."""
+    if not (past := _PAST_THE_HOUR.search(value)):
+        return _parsed(value)
+    hour = _parsed(f"{value[: past.start()]}:00:00{value[past.end() :]}")
+    return hour + timedelta(minutes=int(past[1]), seconds=int(past[2] or 0))
+
+
+@lru_cache(2**14)
+def _parsed(value: str) -> datetime:
     from dateutil.parser import parse
 
     value = _OFFSET_PREFIX.sub("", value)

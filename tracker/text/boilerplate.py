@@ -21,6 +21,7 @@ _CREDIT = re.compile(
     re.IGNORECASE,
 )
 _TAG = re.compile(r"</?(?:a|b|i|u|p|br|em|strong|div|span|img|font|li|ul|ol|h\d|table|t[rd])(?: [^<>]{0,500})?/?>")
+_COLOUR = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
 
 _HEADER = re.compile(
     r"(?:from|to|cc|bcc|date|sent|reply-to|received|return-path|delivered-to|message-id|in-reply-to|references|sender"
@@ -54,7 +55,7 @@ def contents(texts: list[str]) -> list[str]:
     """The texts without boilerplate, with plain spaces, quotes and dashes."""
     return [
         _content(text)
-        if "\n" in text or "<" in text or not text.isascii()
+        if "\n" in text or "<" in text or "\x1b" in text or not text.isascii()
         else _without_agency(text)
         if ":" in text or "(" in text or ("-" in text and text[1:2] < "a")
         else text
@@ -69,6 +70,8 @@ def _content(text: str) -> str:
                 text = text.replace(fancy, plain)
     if "<" in text:
         text = _TAG.sub(" ", text)
+    if "\x1b" in text:
+        text = _COLOUR.sub("", text)
     if "\n" in text:
         return "\n".join(map(_without_agency, message_lines(text)))
     return _without_agency(text)

@@ -130,7 +130,18 @@ class Stems:
             except KeyError:
                 self._stemmers[language] = None
         stemmer = self._stemmers[language] if self._enabled else None
-        return stemmer.stemWords(keys) if stemmer else keys.copy()
+        if not stemmer:
+            return keys.copy()
+        stems: list[str] = stemmer.stemWords(keys)
+        return list(map(_finnish_root, keys, stems)) if language == "fi" else stems
+
+
+def _finnish_root(key: str, stem: str) -> str:
+    """Snowball parts Marin from Marinin and Helsinki from Helsingin. The first letters keep them together."""
+    if not key.isalpha():
+        return stem
+    root = key[:5] if len(stem) < 5 and key.endswith(("n", "i")) and len(key) - len(stem) < 3 else stem[:6]
+    return root[:4] + root[4:].rstrip("eins")
 
 
 @cache

@@ -18,6 +18,7 @@ UNKNOWN = -1
 # A stop word's vote. Long ASCII words are more often a name in lower case than short or accented ones are.
 LOOK_ALIKE_VOTE, CAPITALISED_VOTE, LONG_VOTE, FULL_VOTE = range(4)
 _WIN, _PLAIN_WIN = 3, 5
+_CHUNKS_PER_VOTE = 6  # a long text gathers a few votes by chance
 
 LANGUAGE = np.dtype(
     [
@@ -92,7 +93,7 @@ def _write(
     sightings: Array, slots: Array, traits: Array, lists: Array, scores: Array, verdict: Verdict, out: Array
 ) -> tuple[int, bool]:
     """Returns the count of tokens, and whether the stop words left could win the text for another language."""
-    count = home_votes = other_votes = 0
+    count = other_votes = 0
     after_word = False
     for index in range(len(sightings)):
         sighting = sightings[index]
@@ -106,14 +107,13 @@ def _write(
                     verdict.capitalised or opens or not trait.capitalised
                 )
                 kept = not (may_go and _is_listed(lists[trait.group], scores, verdict.score))
-            home_votes += trait.vote * trait.at_home
             other_votes += trait.vote * kept
             # Written in any case, since a branch here would be guessed wrongly every other word.
             token = out[np.uint64(count)]
             token.entry, token.opens, token.joined = entry, opens & ~trait.hashtag, after_word & ~trait.hashtag
             count += kept
             opens, after_word = False, kept & ~trait.hashtag
-    return count, other_votes >= _WIN and 8 * other_votes > home_votes
+    return count, other_votes >= _WIN and other_votes * _CHUNKS_PER_VOTE >= len(sightings)
 
 
 @step
@@ -147,5 +147,5 @@ def _vote(
         if tie or scores[language] > scores[winner]:
             winner = language
     lead, configured = scores[winner] - scores[home], table[winner].configured
-    score = np.int64(scores[winner]) * (lead >= _WIN)
+    score = np.int64(scores[winner]) * (lead >= _WIN and lead * _CHUNKS_PER_VOTE >= len(sightings))
     return winner, Verdict(not configured, score, configured or lead >= _PLAIN_WIN, configured or capitals > 0)
