@@ -3,7 +3,7 @@
 import re
 
 _TYPOGRAPHY = {"\u00a0": " ", "\u202f": " ", "\u2009": " ", "\u3000": " ", "\u2028": "\n", "\u2029": "\n", "…": "..."}
-_TYPOGRAPHY |= dict.fromkeys("’‘ʼ´", "'") | dict.fromkeys("“”„«»", '"') | dict.fromkeys("‐‑–", "-") | {"—": " - "}
+_TYPOGRAPHY |= dict.fromkeys("’‘ʼ´", "'") | dict.fromkeys("“”„«»¿¡", '"') | dict.fromkeys("‐‑–", "-") | {"—": " - "}
 
 _SLUGS = re.compile(
     r"""\s*(?:(?:

@@ -10,7 +10,7 @@ from tracker.config.text import TextConfig
 from tracker.text.chunks import MAX_CHUNKS, SLOT, move_slots
 from tracker.text.hashing import hash_strings
 from tracker.text.languages import Stems, stop_words
-from tracker.text.selection import CAPITALISED_VOTE, FULL_VOTE, LONG_VOTE, LOOK_ALIKE_VOTE
+from tracker.text.selection import FAIR_VOTE, FULL_VOTE, NO_VOTE, WEAK_VOTE
 from tracker.text.spelling import keys_of, spellings_in
 from tracker.text.words import ENTRY, SPELLING_BYTES
 
@@ -97,11 +97,13 @@ class Lexicon:
         written, length = entries["spelling"][voters], entries["length"][voters]
         acronym = (written[:, 1] == ord(".")) | (entries["form"][voters, None] == self._acronyms).any(axis=1)
         group = groups[voters] * ~acronym
-        vote = np.where((length > 3) & (written.max(axis=1) < 128), LONG_VOTE, FULL_VOTE)
-        vote[traits["capitalised"][voters]] = CAPITALISED_VOTE
-        vote[stops.look_alike[group] | acronym | (length == 1)] = LOOK_ALIKE_VOTE
+        plain, stop = written.max(axis=1) < 128, traits["stop"][voters]
+        # Names are what may be mistaken for a stop word. Many have four letters (Mali, Lima), and few have accents.
+        vote = np.where(plain & ((length == 4) | ~stop), FAIR_VOTE, FULL_VOTE)
+        vote = np.where(traits["capitalised"][voters], np.where(plain | ~stop, WEAK_VOTE, FAIR_VOTE), vote)
+        vote[stops.look_alike[group] | acronym | (length == 1)] = NO_VOTE
         traits["group"][voters], traits["vote"][voters] = group, vote
-        traits["at_home"][voters] = stops.lists[group, self._home] & traits["stop"][voters]
+        traits["at_home"][voters] = stops.lists[group, self._home] & stop
 
     def in_language(self, indices: Array, language: str) -> Array:
         """The entries of the same forms under another language's stemmer."""

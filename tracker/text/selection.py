@@ -9,14 +9,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tracker.compiled import Array, kernel, step
+from tracker.compiled import Array, Record, kernel, step
 from tracker.text.chunks import MAX_CHUNKS
 from tracker.text.languages import INFLECTED, stop_words
 
 UNKNOWN = -1
 
-# A stop word's vote. Long ASCII words are more often a name in lower case than short or accented ones are.
-LOOK_ALIKE_VOTE, CAPITALISED_VOTE, LONG_VOTE, FULL_VOTE = range(4)
+# A stop word's vote. A capital that opens a sentence gets one more.
+NO_VOTE, WEAK_VOTE, FAIR_VOTE, FULL_VOTE = range(4)
 _WIN, _PLAIN_WIN = 3, 5
 _CHUNKS_PER_VOTE = 6  # a long text gathers a few votes by chance
 
@@ -103,17 +103,23 @@ def _write(
             trait = traits[np.uint32(entry)]
             kept = trait.word & ~(trait.at_home & verdict.home)
             if verdict.score and kept and trait.stop:
-                may_go = (verdict.doubtful or trait.vote >= LONG_VOTE) and (
+                may_go = (verdict.doubtful or _vote_of(trait, opens) >= FAIR_VOTE) and (
                     verdict.capitalised or opens or not trait.capitalised
                 )
                 kept = not (may_go and _is_listed(lists[trait.group], scores, verdict.score))
-            other_votes += trait.vote * kept
+            other_votes += _vote_of(trait, opens) * kept
             # Written in any case, since a branch here would be guessed wrongly every other word.
             token = out[np.uint64(count)]
             token.entry, token.opens, token.joined = entry, opens & ~trait.hashtag, after_word & ~trait.hashtag
             count += kept
             opens, after_word = False, kept & ~trait.hashtag
     return count, other_votes >= _WIN and other_votes * _CHUNKS_PER_VOTE >= len(sightings)
+
+
+@step
+def _vote_of(trait: Record, opens: bool) -> int:
+    vote: int = trait.vote + (opens & trait.capitalised & trait.stop & (trait.vote != NO_VOTE))
+    return vote
 
 
 @step
@@ -136,7 +142,7 @@ def _vote(
             trait = traits[entry]
             if trait.group:
                 capitals += trait.stop * (1 if trait.capitalised else -1)
-                listing, vote = lists[trait.group], np.int32(trait.vote)
+                listing, vote = lists[trait.group], np.int32(_vote_of(trait, sightings[index].opens))
                 for language in range(len(scores)):
                     scores[language] += vote * listing[language]
     winner = home
