@@ -22,15 +22,12 @@ def command(
     overrides: Overrides = None,
 ) -> None:
     """Post topic events to a webhook, as Slack messages or CloudEvents."""
-    from tracker.service.lifetime import stop_on_signals
-    from tracker.service.notify import run_notify
-    from tracker.service.notify_webhook import Webhook
-    from tracker.web.health import Health
-    from tracker.web.metrics import WorkerMetrics
-    from tracker.web.server import serve_probes
-
     flags = {"notify.webhook": webhook, "notify.format": message_format, "notify.min_severity": min_severity}
     loaded = settings(config, overrides, flags)
-    target, metrics = Webhook(loaded.notify), WorkerMetrics(Health())
-    with stop_on_signals() as stop, serve_probes(loaded.http, "notify", metrics):
-        run_notify(loaded, target, metrics, stop)
+
+    from tracker.service.lifetime import stop_on_signals
+
+    with stop_on_signals() as stop:
+        from tracker.service.notify import run_notify
+
+        run_notify(loaded, stop)

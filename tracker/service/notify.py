@@ -16,8 +16,10 @@ from tracker.service.notify_filter import EventFilter, Reason
 from tracker.service.notify_slack import slack_message
 from tracker.service.notify_webhook import Webhook
 from tracker.service.worker import Job, Outcome, run_worker
+from tracker.web.health import Health
 from tracker.web.links import topic_link
 from tracker.web.metrics import WorkerMetrics
+from tracker.web.server import serve_probes
 
 log = logging.getLogger(__name__)
 
@@ -25,18 +27,20 @@ _SLACK_PACE = 1.0  # Slack takes one message a second
 _FIRST_RETRY, _LONGEST_RETRY = 1.0, 60.0
 
 
-def run_notify(config: Config, webhook: Webhook, metrics: WorkerMetrics, stop: Flag) -> None:
-    courier = Courier(config.notify, webhook, metrics.registry, stop)
-    events = config.kafka.topics.events
-    run_worker(config, Job("notify", events, events, 1, lambda note: Notifier(courier, note)), metrics, stop)
+def run_notify(config: Config, stop: Flag) -> None:
+    metrics, events = WorkerMetrics(Health()), config.kafka.topics.events
+    courier = Courier(config.notify, metrics.registry, stop)
+    job = Job("notify", source=events, target=events, max_records=1, make_handler=lambda note: Notifier(courier, note))
+    with serve_probes(config.http, job.name, metrics):
+        run_worker(config, job, metrics, stop)
 
 
 class Courier:
     """Posts at the pace that the webhook asks for. All partitions share it."""
 
-    def __init__(self, config: NotifyConfig, webhook: Webhook, registry: CollectorRegistry, stop: Flag) -> None:
+    def __init__(self, config: NotifyConfig, registry: CollectorRegistry, stop: Flag) -> None:
         self.config, self.stop = config, stop
-        self._webhook = webhook
+        self._webhook = Webhook(config)
         self._not_before = 0.0
         self._delay = _FIRST_RETRY
         self._failures = Counter("tracker_webhook_failures", "Posts that failed.", registry=registry)
