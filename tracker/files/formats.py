@@ -12,7 +12,11 @@ _ARRAY = re.compile(r'\[\s*(?:[\[\]{"]|$)')
 
 def format_of(name: str, head: str, text_fields: Sequence[str], other_fields: Sequence[str]) -> str:
     suffix = PurePath(_COMPRESSED.sub("", name.lower())).suffix
-    lines = [line.strip() for line in head.lstrip().split("\n", HEADER_SEARCH)[:HEADER_SEARCH] if line.strip()]
+    lines = [
+        line.strip()
+        for line in head.replace("\ufeff", "").lstrip().split("\n", HEADER_SEARCH)[:HEADER_SEARCH]
+        if line.strip()
+    ]
     if not lines:
         return "text"
     objects = sum(line.startswith("{") and line.endswith("}") for line in lines)

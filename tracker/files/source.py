@@ -63,7 +63,7 @@ class Source:
             for data in self._blocks():
                 yield newlines.decode(decoder.decode(data))
             yield newlines.decode(decoder.decode(b"", final=True), final=True)
-        except (EOFError, OSError, UnicodeError, isal_zlib.error, lzma.LZMAError) as error:
+        except (EOFError, OSError, UnicodeError, isal_zlib.IsalError, lzma.LZMAError) as error:
             raise UserError(f"{self.name} is damaged or cut short: {error}") from None
 
     def _blocks(self) -> Iterator[bytes]:

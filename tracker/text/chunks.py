@@ -28,7 +28,7 @@ _FIRST_BYTES = np.array([2 ** (8 * count) - 1 for count in range(9)], np.uint64)
 
 
 def as_octets(packed: Array) -> Array:
-    """Element i is the eight bytes from i on. `packed` must have seven spare bytes at its end."""
+    """Element i is the eight bytes from i on. The spare bytes of `pack` make that safe to read."""
     return np.ndarray(len(packed) - 7, "<u8", packed, strides=(1,))
 
 
@@ -41,7 +41,7 @@ def find_chunks(
     A chunk not seen before takes one of the `room` free slots, is listed in `new_slots`, and is packed into `new`.
     Returns the texts and the bytes read, and the count and bytes of the new chunks.
     """
-    at = texts = seen = new_count = new_length = np.int64(0)
+    at = texts = seen = new_count = new_length = 0
     while texts < len(ends) and seen + MAX_CHUNKS <= len(sightings) and new_count + MAX_CHUNKS <= room:
         opens, adjacent, last, separator = True, False, seen + MAX_CHUNKS, _BLANK
         while separator:

@@ -12,8 +12,8 @@ _FOLD = np.uint64(32)
 
 
 def pack(strings: Sequence[str]) -> Array:
-    """The strings' UTF-8 bytes, each closed by a zero byte, and seven spare bytes: the form that kernels take."""
-    packed = np.frombuffer("\0".join([*strings, " " * 7]).encode(errors="surrogatepass"), np.uint8)
+    """The strings' UTF-8 bytes, each closed by a zero byte, and eight spare bytes: the form that kernels take."""
+    packed = np.frombuffer("\0".join([*strings, " " * 8]).encode(errors="surrogatepass"), np.uint8)
     if len(packed) - np.count_nonzero(packed) > len(strings):
         return pack([string.replace("\0", "\1") for string in strings])
     return packed

@@ -39,6 +39,7 @@ _FINNISH_ENDINGS = ("ssa", "lta", "ksi", "inen", "iin", "aan", "taa", "uu", "oon
 
 _MORE_ENGLISH = """
 said says mr mrs ms rt pls plz thx dont doesnt didnt cant wont isnt im ive hi hello dear thanks thank http https htt www
+january february april june july august september october november december
 """
 
 # English words that other lists hold. They are no sign of another language.

@@ -72,11 +72,11 @@ def choose_words(
         own, room = sightings[ends[text - 1] if text else 0 : ends[text]], tokens[starts[text] :]
         guess = languages[text] == UNKNOWN
         if guess:
-            languages[text], verdict = home, Verdict(guess, np.int64(0), not guess, not guess)
+            languages[text], verdict = home, Verdict(guess, int(not guess), not guess, not guess)
         else:
             scores[:] = 0
             scores[languages[text]] = 1
-            verdict = Verdict(languages[text] == home, np.int64(languages[text] != home), not guess, not guess)
+            verdict = Verdict(languages[text] == home, int(languages[text] != home), not guess, not guess)
         count, foreign = _write(own, slots, traits, lists, scores, verdict, room)
         if guess and foreign:
             winner, verdict = _vote(own, slots, traits, lists, table, scores, home)

@@ -1,0 +1,49 @@
+import pytest
+
+MAIL = """From: Jane Doe <jane@example.com>
+To: Support
+Received: from relay
+\tby mailhost
+Subject: Re: Printer broken
+
+Hi team,
+
+Thanks,
+the printer jams whenever somebody on our floor feeds it envelopes.
+
+{ending}
+"""
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "Best regards,\nJane Doe\nSenior Buyer, Acme Corp\n+1 555 123 4567",
+        "-- \nJane Doe",
+        "Sent from my iPhone",
+        "On Mon, 5 May 2014, Support wrote:\n> Try rebooting",
+        "-----Original Message-----\nTry rebooting",
+        "> Try rebooting",
+        "This e-mail and its attachments are confidential.\nDelete it otherwise.",
+    ],
+)
+def test_a_mail_gives_its_subject_and_message(default, ending):
+    assert default.spelled(MAIL.format(ending=ending)) == "Printer broken printer jams somebody floor feeds envelopes"
+
+
+@pytest.mark.parametrize(
+    ("text", "spelled"),
+    [
+        ("RPT-UPDATE 2-Oil falls", "Oil falls"),
+        ("Exclusive: Oil falls", "Oil falls"),
+        (
+            "Oil falls\nNEW YORK, May 5 (Reuters) - Prices slid. (Reporting by Jo Smith; Editing by Al Li)",
+            "Oil falls Prices slid",
+        ),
+        ("Update 66 broke Firefox (desktop)", "Update broke Firefox desktop"),
+        ("Outage\nDate: Friday\nRouter burned", "Outage Date Friday Router burned"),
+        ("> Router burned\n> Office dark", "Router burned Office dark"),
+    ],
+)
+def test_agency_boilerplate_goes_and_its_look_alikes_stay(default, text, spelled):
+    assert default.spelled(text) == spelled
