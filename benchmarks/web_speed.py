@@ -1,5 +1,6 @@
 """Speed of the report, the dashboard and the API, and what clients cost the consumer loop."""
 
+import gc
 import json
 import multiprocessing
 import shutil
@@ -68,7 +69,9 @@ def browser_times(path: Path) -> list[float | None]:
 
 def request(connection: HTTPConnection, path: str) -> int:
     body = json.dumps({"text": "Oil falls as Libya reopens its ports"}) if path.endswith("weigh") else None
-    connection.request("POST" if body else "GET", path, body, {"Content-Type": "application/json"})
+    connection.request(
+        "POST" if body else "GET", path, body, {"Content-Type": "application/json", "Accept-Encoding": "gzip"}
+    )
     response = connection.getresponse()
     size = len(response.read())
     if response.status != 200:
@@ -176,6 +179,8 @@ def main() -> None:
     for name in FEEDS:
         texts, tracker = read(data, name), Tracker()
         tracker.feed(texts)
+        # A daemon holds no whole feed for the collector to walk through.
+        gc.freeze()
         rows.append(report_row(name, tracker))
     print_table("The report", ["feed", "texts", "topics", "CPU s to write", "MB", "s to open", "s to zoom"], rows)
     print_table(f"The API on {FEEDS[-1]}", ["path", "kB", "first ms", "median ms"], api_rows(tracker))

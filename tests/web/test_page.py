@@ -61,7 +61,7 @@ def test_the_overview_shows_news_chart_and_table(page, server):
     expect(page.locator(".health")).to_have_text("Live")
     newest = ask(server, "/api/events?alarms=true&order=newest").json["events"][0]["data"]
     expect(page.locator(".card h3").first).to_have_text(newest["label"])
-    assert page.locator(".band text").count() >= 5
+    assert page.locator(".name text").count() >= 5
     sizes = [topic["texts"] for topic in ask(server, "/api/topics?limit=5").json["topics"]]
     assert column(page, "texts")[:5] == [f"{size:,}" for size in sizes]
 
@@ -77,7 +77,7 @@ def test_the_overview_shows_news_chart_and_table(page, server):
 
 def test_the_chart_answers_the_pointer_and_keeps_its_colours(page, server):
     page.goto(server.url)
-    label = page.locator(".band text").first
+    label = page.locator(".name text").first
     band = page.locator(f".band[data-topic='{label.locator('..').get_attribute('data-topic')}']")
     colour = band.get_attribute("style")
     label.hover()

@@ -32,7 +32,7 @@ def command(
     if math.isnan(speed):
         raise typer.BadParameter("must be a number", param_hint="--speed")
     loaded = settings(config, overrides, {"http.port": port})
-    err.print("Playing a web shop's generated support tickets. Open the dashboard to watch; Ctrl-C ends it.")
+    err.print("Playing a web shop's generated support tickets. Ctrl-C ends it.")
     with stop_on_signals() as stop:
         tracker = run_demo(loaded, Playback(seed, speed, duration), stop, _print_news)
     if topics := tracker.topics():
@@ -42,5 +42,5 @@ def command(
 
 
 def _print_news(event: "Event") -> None:
-    if not event.data.initial:
-        out.print(event_line(event), no_wrap=out.is_terminal, overflow="ellipsis", soft_wrap=not out.is_terminal)
+    if event.is_alarm or (event.kind == "emerged" and not event.data.initial):
+        out.print(event_line(event), soft_wrap=True)

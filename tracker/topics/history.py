@@ -25,6 +25,7 @@ MAX_CLOCK_TALLIES = 32_000
 MAX_EVENTS = 8000
 RECENT_EVENTS = 2000  # kept without a gap, for subscribers that resume
 
+NEWS_KINDS = ("emerged", "surged", "revived")  # those with a severity
 _ENDINGS = ("retired", "merged")
 _encode = msgspec.json.Encoder().encode
 _decode = msgspec.json.Decoder(Event).decode

@@ -27,7 +27,7 @@ class StreamList(Struct):
     streams: list[StreamStatus]
 
 
-class TopicSummary(Struct, omit_defaults=True):
+class TopicSummary(Struct, omit_defaults=True, gc=False):
     id: int
     state: TopicState
     label: str
@@ -80,7 +80,7 @@ class EventPage(Struct):
     more: bool
 
 
-class Notice(Struct, omit_defaults=True):
+class Notice(Struct, omit_defaults=True, gc=False):
     """An emergence, surge or revival in brief."""
 
     kind: str

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import msgspec
-from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
@@ -16,6 +15,7 @@ from tracker.web import answers, queries
 from tracker.web.guard import problem
 from tracker.web.health import Health
 from tracker.web.live_events import LiveEvents
+from tracker.web.pace import Pace
 from tracker.web.queries import UnknownError
 from tracker.web.streams import Streams
 
@@ -31,10 +31,18 @@ class Endpoint(NamedTuple):
     handler: Callable[[Any], object]
 
 
+class _Encoded(NamedTuple):
+    """A large answer that many clients share."""
+
+    plain: bytes
+    gzipped: bytes
+
+
 class Api:
     def __init__(self, streams: Streams, health: Health, stall_after: float) -> None:
         self._streams, self._health, self._stall_after = streams, health, stall_after
-        self._live = LiveEvents(streams)
+        self._pace = Pace()
+        self._live = LiveEvents(streams, self._pace)
         rows: list[tuple[Any, ...]] = [
             ("GET", "status", "The process's health", queries.Query, answers.ProcessStatus, self._status),
             ("GET", "streams", "Each stream's gauges", queries.Query, answers.StreamList, self._list_streams),
@@ -56,14 +64,15 @@ class Api:
                     return self._live.respond(query, request.app.state.closing)
                 # The status takes no lock, so the page can tell of a loop that hangs with it.
                 if endpoint.answer is answers.ProcessStatus:
+                    await self._pace.turn()
                     answer = endpoint.handler(query)
                 else:
-                    answer = await run_in_threadpool(endpoint.handler, query)
+                    answer = await self._pace.run(lambda: endpoint.handler(query))
             except UnknownError as error:
                 return problem(404, str(error))
             except (UserError, msgspec.DecodeError, UnicodeError, RecursionError, ClientDisconnect) as error:
                 return problem(400, str(error))
-            return Response(msgspec.json.encode(answer), media_type="application/json")
+            return _json(answer, request)
 
         return Route(endpoint.path, respond, methods=[endpoint.method])
 
@@ -98,8 +107,17 @@ class Api:
         name, tracker = self._streams.find(query.stream)
         return tracker.weigh(query.text, name)
 
-    def _overview(self, query: queries.StreamQuery) -> msgspec.Raw:
-        return msgspec.Raw(self._streams.snapshot(query.stream).overview)
+    def _overview(self, query: queries.StreamQuery) -> _Encoded:
+        snapshot = self._streams.snapshot(query.stream)
+        return _Encoded(snapshot.overview, snapshot.gzipped_overview)
+
+
+def _json(answer: object, request: Request) -> Response:
+    if not isinstance(answer, _Encoded):
+        return Response(msgspec.json.encode(answer), media_type="application/json")
+    if "gzip" in request.headers.get("accept-encoding", ""):
+        return Response(answer.gzipped, media_type="application/json", headers={"content-encoding": "gzip"})
+    return Response(answer.plain, media_type="application/json")
 
 
 async def _read_query(request: Request, endpoint: Endpoint) -> Any:

@@ -1,6 +1,7 @@
 """Server-sent events. Each client reads the history at its own pace, so the loop never waits or queues for one."""
 
 import asyncio
+import time
 from collections.abc import AsyncIterator
 from threading import Event
 
@@ -8,6 +9,7 @@ from starlette.responses import Response, StreamingResponse
 
 from tracker.topics.history import Entry
 from tracker.web.guard import problem
+from tracker.web.pace import Pace
 from tracker.web.queries import EventFilter, UnknownError, index_of
 from tracker.web.streams import Streams
 
@@ -18,8 +20,8 @@ _EVENTS_PER_WRITE = 100
 
 
 class LiveEvents:
-    def __init__(self, streams: Streams) -> None:
-        self._streams = streams
+    def __init__(self, streams: Streams, pace: Pace) -> None:
+        self._streams, self._pace = streams, pace
         self._subscribers = 0
 
     def respond(self, query: EventFilter, closing: Event) -> Response:
@@ -51,8 +53,10 @@ class LiveEvents:
                     cursor, messages = _next_messages(entries, committed, cursor, query)
                     yield messages
                     await asyncio.sleep(0)
+                    await self._pace.turn()
                     continue
-                await asyncio.sleep(_POLL_SECONDS)
+                # All subscribers wake together.
+                await asyncio.sleep(_POLL_SECONDS - time.monotonic() % _POLL_SECONDS)
                 if (idle := idle + 1) % _POLLS_PER_HEARTBEAT == 0:
                     yield b": still here\n\n"
         finally:

@@ -13,6 +13,7 @@ from prometheus_client.registry import Collector
 from prometheus_client.utils import floatToGoString
 
 from tracker.records import EventKind, Severity, Status, Update
+from tracker.topics.history import NEWS_KINDS
 from tracker.web.health import Health, State
 
 if TYPE_CHECKING:
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
 
 _LATENCY_BOUNDS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 15, 60, 300, 3600)
 _DISTANCE_BOUNDS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95, 0.99, 1)
-_WITH_SEVERITY = ("emerged", "surged", "revived")
 
 
 class BatchHistogram:
@@ -86,7 +86,7 @@ class Metrics(WorkerMetrics):
         self._events = {
             (kind, severity): 0
             for kind in get_args(EventKind)
-            for severity in (get_args(Severity) if kind in _WITH_SEVERITY else ["none"])
+            for severity in (get_args(Severity) if kind in NEWS_KINDS else ["none"])
         }
         self._distance = BatchHistogram(
             "tracker_distance", "Reconstruction distance of matched and emerging texts.", _DISTANCE_BOUNDS

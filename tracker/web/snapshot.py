@@ -1,5 +1,6 @@
 """One stream at one moment. It is copied under the tracker's lock, and worked out after the lock is free again."""
 
+import gzip
 from collections import defaultdict
 from functools import cached_property
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from tracker.api import Tracker
 from tracker.records import Event, Lifetime
+from tracker.topics.history import NEWS_KINDS, Entry
 from tracker.topics.tallies import COUNT, FIRST, KEY, LAST, Tallies, no_tallies
 from tracker.web.answers import Notice, Overview, TopicDetail, TopicState, TopicSummary
 
@@ -21,9 +23,10 @@ class Snapshot:
             self.status, current, history = stream.status(), stream.topics(), stream.history.copy()
         self.last_number = history.last_number
         self._current = {topic.id: topic for topic in current}
-        self._events: defaultdict[int, list[Event]] = defaultdict(list)
+        self._entries = history.entries
+        self._entries_of: defaultdict[int, list[Entry]] = defaultdict(list)
         for entry in history.entries:
-            self._events[entry.topic].append(entry.event())
+            self._entries_of[entry.topic].append(entry)
 
         self.clock = _whole_clock(history.clock_tallies(), self.status.position)
         tallies = history.topic_tallies()
@@ -32,7 +35,7 @@ class Snapshot:
         self._spans = dict(zip(keys.tolist(), map(slice, starts, starts + lengths), strict=True))
         self._sizes = dict(zip(keys.tolist(), np.add.reduceat(self.tallies[COUNT], starts).tolist(), strict=True))
 
-        self.topics = {topic: self._summary(topic) for topic in sorted({*self._events, *self._current})}
+        self.topics = {topic: self._summary(topic) for topic in sorted({*self._entries_of, *self._current})}
         self._children, self._absorbed = defaultdict(list), defaultdict(list)
         for topic in self.topics.values():
             self._children[topic.parent].append(topic.id)
@@ -42,7 +45,7 @@ class Snapshot:
         return self.tallies[:, self._spans.get(topic, slice(0))]
 
     def detail(self, topic: int) -> TopicDetail:
-        events = self._events.get(topic, [])
+        events = [entry.event() for entry in self._entries_of.get(topic, [])]
         told = (event.data.examples for event in reversed(events))
         examples = self._current[topic].examples if topic in self._current else next(filter(None, told), [])
         relatives = self._children.get(topic, []), self._absorbed.get(topic, [])
@@ -50,12 +53,13 @@ class Snapshot:
 
     @cached_property
     def overview(self) -> bytes:
-        news = [
-            each for events in self._events.values() for each in events if each.data.severity and not each.data.initial
-        ]
-        news.sort(key=lambda event: event.data.position)
+        news = [entry for entry in self._entries if entry.kind in NEWS_KINDS]
         quoted_from = len(news) - _QUOTED_NOTICES
-        notices = [_notice(event, event.is_alarm or index >= quoted_from) for index, event in enumerate(news)]
+        notices = [
+            _notice(event, entry.is_alarm or index >= quoted_from)
+            for index, entry in enumerate(news)
+            if not (event := entry.event()).data.initial
+        ]
         threes = _threes(self.tallies)
         for span in self._spans.values():
             threes[span.start, 0] = self.tallies[FIRST, span.start]
@@ -63,13 +67,17 @@ class Snapshot:
         clock = _threes(self.clock).ravel().tolist()
         return msgspec.json.encode(Overview(self.status, list(self.topics.values()), notices, tallies, clock))
 
+    @cached_property
+    def gzipped_overview(self) -> bytes:
+        return gzip.compress(self.overview, compresslevel=1)
+
     def _summary(self, topic: int) -> TopicSummary:
-        events, current = self._events.get(topic, []), self._current.get(topic)
-        birth = events[0].data if events and events[0].kind == "emerged" else None
-        into = events[-1].data.into if events else None
+        entries, current = self._entries_of.get(topic, []), self._current.get(topic)
+        birth = entries[0].event().data if entries and entries[0].kind == "emerged" else None
+        into = entries[-1].into if entries else None
         state: TopicState = "merged" if into is not None else current.state if current else "retired"
-        latest = current or events[-1].data
-        life = latest.lifetime or Lifetime(0, events[0].data.position, 0, events[0].time, events[-1].time)
+        latest = current or entries[-1].event().data
+        life = latest.lifetime or Lifetime(0, entries[0].position, 0, entries[0].event().time, entries[-1].event().time)
         return TopicSummary(
             id=topic,
             state=state,

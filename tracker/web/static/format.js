@@ -34,9 +34,22 @@ export function lengthOfTime(span) {
   return span >= 2 * MINUTE ? counted(span / MINUTE, "minute") : counted(span / SECOND, "second");
 }
 
-// Spaced by eye: equal steps would give too many blues. Each is far from the one before it.
-const HUES = [255, 45, 160, 335, 95, 225, 18, 138, 310, 70, 190, 358, 285];
+// OKLCH, all light enough for dark lettering. Each is far from the one or two before it.
+const PALETTE = [
+  [0.84, 0.07, 290], [0.71, 0.12, 250], [0.78, 0.14, 62], [0.74, 0.1, 188], [0.73, 0.125, 25], [0.88, 0.12, 94],
+  [0.72, 0.11, 302], [0.74, 0.13, 146], [0.85, 0.07, 230], [0.78, 0.1, 80], [0.84, 0.08, 358], [0.86, 0.12, 125],
+  [0.73, 0.09, 272], [0.85, 0.08, 48], [0.87, 0.08, 172], [0.73, 0.13, 350], [0.78, 0.1, 212],
+];
 
-/** A topic's colour follows from its id alone. */
-export const hueOf = (id) => HUES[id % HUES.length];
-export const colourOf = (id) => `--hue: ${hueOf(id)}; --shade: ${(id % 3) - 1};`;
+// A topic's colour follows from its id alone.
+const paintOf = (id) => PALETTE[id % PALETTE.length];
+
+export function colourOf(id) {
+  const [lightness, chroma, hue] = paintOf(id);
+  return `--lightness: ${lightness}; --chroma: ${chroma}; --hue: ${hue};`;
+}
+
+export function lookAlike(one, other) {
+  const [[lightness, , hue], [otherLightness, , otherHue]] = [one, other].map(paintOf);
+  return Math.abs(lightness - otherLightness) < 0.07 && Math.abs(((hue - otherHue + 540) % 360) - 180) < 50;
+}

@@ -1,7 +1,7 @@
 // What has just emerged, surged or come back: a card for each topic, newest first.
 
 import { h, switcher } from "./dom.js";
-import { HOUR, MINUTE, colourOf, lengthOfTime, whole } from "./format.js";
+import { DAY, HOUR, MINUTE, colourOf, lengthOfTime, whole } from "./format.js";
 import { isAlarm, kindBadge, noticeText, noticesIn, sparkline, words } from "./parts.js";
 import { isNarrow, plotWidth } from "./plot.js";
 import { source } from "./source.js";
@@ -27,6 +27,13 @@ function ageText(notice) {
   return age < 2 * MINUTE ? "just now" : `${lengthOfTime(age)} ago`;
 }
 
+/** A surge in a topic's first days is part of its arrival. */
+function kindShown(topic, notice) {
+  const { stream } = state;
+  const age = stream.place(notice.time, notice.position) - stream.place(topic.first_time, topic.first_position);
+  return !topic.initial && age < (stream.timed ? Math.min(2 * DAY, (stream.end - stream.start) / 4) : 500) ? "emerged" : notice.kind;
+}
+
 function card([topic, notice], range) {
   const { stream } = state;
   const at = stream.place(notice.time, notice.position);
@@ -35,7 +42,7 @@ function card([topic, notice], range) {
   return h(
     `a.card.coloured.${notice.severity}`,
     { href: topicAddress(topic.id), "data-key": topic.id, style: colourOf(topic.id) },
-    h("div.line", {}, kindBadge(notice.kind, notice.severity), h("span.note", {}, ageText(notice))),
+    h("div.line", {}, kindBadge(kindShown(topic, notice), notice.severity), h("span.note", {}, ageText(notice))),
     h("h3", {}, words(notice.label)),
     h("p.quote", { dir: "auto" }, notice.example ?? topic.keywords.join(" · ")),
     h("div.line", {}, h("span.note", {}, noticeText(notice)), sparkline(topic.id, counts)),

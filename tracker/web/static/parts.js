@@ -26,8 +26,9 @@ export function kindBadge(kind, severity) {
 }
 
 export function surgeText({ observed, expected }) {
-  const times = observed < 100 * expected ? rough(observed / expected) : "over 100";
-  return `${percent(observed)} of all texts, ${times}× its norm`;
+  // Against next to nothing, a ratio says nothing.
+  const ratio = observed < 100 * expected ? `, ${rough(observed / expected)}× its norm` : "";
+  return `${percent(observed)} of all texts${ratio}`;
 }
 
 export function noticeText(notice) {

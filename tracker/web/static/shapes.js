@@ -1,6 +1,6 @@
 // The geometry of the charts: smoothing, stacking, outlines and room for labels.
 
-import { highest, hueOf, sum } from "./format.js";
+import { highest, lookAlike, sum } from "./format.js";
 
 /** A Gaussian blur that keeps the level at both ends. */
 export function smoothed(values, sigma) {
@@ -26,9 +26,8 @@ export function stack(bands, from, to) {
   const side = (band) => (band.topic.id % 2 ? band.topic.id : -band.topic.id);
   bands.sort((one, other) => side(one) - side(other));
   // Neighbours of like colour would read as one band.
-  const alike = (one, other) => Math.abs(((hueOf(one.topic.id) - hueOf(other.topic.id) + 540) % 360) - 180) < 36;
   for (let index = 1; index < bands.length; index++) {
-    const unlike = bands.slice(index, index + 3).findIndex((band) => !alike(band, bands[index - 1]));
+    const unlike = bands.slice(index, index + 3).findIndex((band) => !lookAlike(band.topic.id, bands[index - 1].topic.id));
     if (unlike > 0) bands.splice(index, 0, ...bands.splice(index + unlike, 1));
   }
   const totals = bands[0].heights.map((_, index) => sum(bands.map((band) => band.heights[index])));
@@ -74,43 +73,4 @@ export function outline(top, bottom, width) {
 export function mound(values, width, height) {
   const scale = (height - 1) / (highest(values) || 1);
   return outline(values.map((value) => height - value * scale), values.map(() => height), width);
-}
-
-const ruler = document.createElement("canvas").getContext("2d");
-const LABEL_SIZES = [24, 21, 18, 16, 14, 13, 12, 11, 10];
-
-/** The largest label that fits inside a band: on one line or several, or else its first words. */
-export function fittedLabel({ topic, top, bottom }, width) {
-  ruler.font = `600 100px ${getComputedStyle(document.body).fontFamily}`;
-  const parts = topic.label.split(", ");
-  const wordings = [[topic.label], parts, [parts.slice(0, 2).join(", ")], parts.slice(0, 2), [parts[0]], parts[0].split(" ")];
-  const step = width / (top.length - 1);
-  const thickest = highest(top.map((level, index) => bottom[index] - level));
-  let best = null;
-  for (const lines of wordings) {
-    const length = highest(lines.map((line) => ruler.measureText(line).width / 100));
-    for (const size of LABEL_SIZES) {
-      const worth = size * (lines.join("").length / topic.label.length) ** 0.3 * 0.94 ** lines.length;
-      const needed = size * (1.1 * lines.length - 0.15);
-      if (needed > thickest || worth <= best?.worth) continue;
-      const room = roomiest(top, bottom, Math.ceil((length * size + 4) / step));
-      if (room.height >= needed) best = { lines, size, worth, x: room.index * step, y: room.y };
-    }
-  }
-  return best;
-}
-
-/** The tallest box of that length, with a liking for the middle of the chart. */
-function roomiest(top, bottom, steps) {
-  let best = { height: 0, worth: 0 };
-  for (let start = 1; start + steps < top.length - 1; start++) {
-    let [ceiling, floor] = [-Infinity, Infinity];
-    for (let index = start; index <= start + steps && floor - ceiling > best.worth; index++) {
-      ceiling = Math.max(ceiling, top[index]);
-      floor = Math.min(floor, bottom[index]);
-    }
-    const worth = (floor - ceiling) * (1 - 0.3 * ((2 * start + steps) / top.length - 1) ** 4);
-    if (worth > best.worth) best = { worth, height: floor - ceiling, index: start + steps / 2, y: (floor + ceiling) / 2 };
-  }
-  return best;
 }

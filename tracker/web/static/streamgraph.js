@@ -2,23 +2,24 @@
 
 import { h, svg, switcher } from "./dom.js";
 import { DAY, clamp, colourOf, counted, dayOf, highest, momentOf, percent, sum, whole } from "./format.js";
+import { labelsOf, lineOffset } from "./labels.js";
 import { isAlarm, kindBadge, matchingTopics, noticeText, noticesIn, panel, swatch, words } from "./parts.js";
 import { AXIS_HEIGHT, MARKER_HEIGHT, isNarrow, marker, pixelOf, plot, plotWidth, rangeButtons, rangeMap } from "./plot.js";
-import { fittedLabel, outline, smoothed, stack } from "./shapes.js";
+import { outline, smoothed, stack } from "./shapes.js";
 import { change, state, topicAddress } from "./state.js";
 
 const PIXELS_PER_BUCKET = 3;
 const CANDIDATES = 400;
+const MARKED_RISE = 1.5;
 const RANKING_BUCKETS = 60;
 const LEADS = [["changing", "Most changing"], ["biggest", "Biggest"]];
 
-/** How far a topic rises above its usual number of texts and its usual share of them. */
-function unrestOf(heights, texts) {
-  const median = (values) => values.toSorted()[values.length >> 1];
-  const [level, share] = [median(heights), median(heights.map((height, index) => height / (texts[index] || 1)))];
-  const rises = heights.map((height, index) => Math.max(height - 1.5 * Math.max(level, share * texts[index]), 0));
-  // A big topic must rise by more to earn the room that it takes. The last term ranks those that don't rise at all.
-  return (highest(rises) * sum(rises) ** 1.5) / sum(heights) + sum(heights) * 1e-9;
+/** How far a topic's counts rise above its share of the whole stream: their Poisson deviance, where they are higher. */
+function unrestOf(topic, counts, texts) {
+  const share = (MARKED_RISE * topic.texts) / state.stream.status.position;
+  const deviance = (count, usual) => (count > usual && usual > 0 ? count * Math.log(count / usual) - count + usual : 0);
+  // The last term ranks those that don't rise at all.
+  return sum(counts.map((count, index) => deviance(count, share * texts[index]))) + sum(counts) * 1e-9;
 }
 
 /** The topics that matter in a range: those that change most or raised an alarm, or else the biggest. */
@@ -35,7 +36,7 @@ function bandsOf(range, alarms) {
   const all = matchingTopics().map((topic) => ({ topic, total: overall.totalOf(topic.id) }));
   const candidates = best(all.filter(({ total }) => total >= 0.5), CANDIDATES, ({ total }) => total);
   const texts = smoothed(coarse.texts, 1);
-  const unrest = ({ topic }) => unrestOf(smoothed(coarse.countsOf(topic.id), 1), texts);
+  const unrest = ({ topic }) => unrestOf(topic, smoothed(coarse.countsOf(topic.id), 1), texts);
   return best(candidates, isNarrow() ? 12 : 26, changing ? unrest : ({ total }) => total);
 }
 
@@ -46,18 +47,25 @@ function blurOf({ from, to }, texts) {
   return clamp(Math.max(rhythm, 0.5 / Math.sqrt(texts)), 1 / 90, 1 / 20);
 }
 
-function bandShape(band, width) {
-  const label = fittedLabel(band, width);
-  const line = (text, index) => {
-    const y = label.y + (index - (label.lines.length - 1) / 2) * 1.1 * label.size;
-    return svg("text", { x: label.x.toFixed(1), y: y.toFixed(1), "font-size": label.size }, text);
-  };
-  return svg(
-    "g.band.coloured",
-    { "data-key": band.topic.id, "data-topic": band.topic.id, style: colourOf(band.topic.id) },
-    svg("path", { d: outline(band.top, band.bottom, width) }),
-    label?.lines.map(line),
-  );
+const textsIn = (bands) => sum(bands.map(({ total }) => total));
+
+/** The bands with their `heights`, less those too thin to see or point at. */
+function shaped(bands, range, buckets) {
+  const sigma = blurOf(range, textsIn(bands)) * buckets.texts.length;
+  for (const band of bands) band.heights = smoothed(buckets.countsOf(band.topic.id), sigma);
+  const widest = highest(buckets.texts.map((_, index) => sum(bands.map(({ heights }) => heights[index]))));
+  return bands.filter(({ heights }) => highest(heights) >= widest / 70);
+}
+
+function bandShape({ topic, top, bottom }, width) {
+  const own = { "data-key": topic.id, "data-topic": topic.id, style: colourOf(topic.id) };
+  return svg("path.band.coloured", { ...own, d: outline(top, bottom, width) });
+}
+
+function labelShape(label) {
+  const line = (text, index) => svg("text", { x: label.x.toFixed(1), y: (label.y + lineOffset(label, index)).toFixed(1) }, text);
+  const own = { "data-key": label.id, "data-topic": label.id, style: colourOf(label.id) };
+  return svg("g.name.coloured", { ...own, "font-size": label.size }, label.lines.map(line));
 }
 
 function bandTooltip({ topic, total }, range, at) {
@@ -98,10 +106,7 @@ export function streamgraph(range) {
   const [width, height] = [plotWidth(), isNarrow() ? 300 : clamp(innerHeight - 470, 340, 560)];
   const buckets = stream.buckets(range, Math.ceil(width / PIXELS_PER_BUCKET));
   const alarms = noticesIn(range).filter(isAlarm);
-  const bands = bandsOf(range, alarms);
-  const inBands = sum(bands.map(({ total }) => total));
-  const sigma = blurOf(range, inBands) * buckets.texts.length;
-  for (const band of bands) band.heights = smoothed(buckets.countsOf(band.topic.id), sigma);
+  const bands = shaped(bandsOf(range, alarms), range, buckets);
   if (bands.length) stack(bands, MARKER_HEIGHT + 4, height - AXIS_HEIGHT - 4);
   const shown = new Set(bands.map(({ topic }) => topic.id));
   const own = alarms.filter((notice) => shown.has(stream.heir(notice.topic)?.id));
@@ -120,7 +125,7 @@ export function streamgraph(range) {
   const click = (target) => topicAt(target) && location.assign(topicAddress(topicAt(target)));
 
   const texts = sum(buckets.texts);
-  const share = percent(Math.min(inBands / (texts || 1), 1));
+  const share = percent(Math.min(textsIn(bands) / (texts || 1), 1));
   const which = counted(bands.length, state.search.trim() ? "matching topic" : "topic");
   const note = `${stream.rangeText(range.from, range.to)} · ${which}, with ${share} of ${counted(texts, "text")}`;
   return panel(
@@ -131,6 +136,7 @@ export function streamgraph(range) {
     plot(
       { range, height, description: `Streamgraph. ${note}. The table below lists the topics.`, hover, click },
       svg("g.bands", {}, bands.map((band) => bandShape(band, width))),
+      svg("g.names", {}, labelsOf(bands, width).map(labelShape)),
       svg("g", {}, markers),
       !bands.length && svg("text.nothing", { x: width / 2, y: height / 2 }, "No topic has texts in this range."),
     ),
