@@ -103,7 +103,7 @@ class Clients:
 
 def _passed_through(written: dict[str, str]) -> dict[str, Any]:
     defaults = KafkaAdminClient.DEFAULT_CONFIG | KafkaConsumer.DEFAULT_CONFIG | KafkaProducer.DEFAULT_CONFIG
-    options = {}
+    options: dict[str, Any] = {}
     for key, value in written.items():
         if key in _RESERVED:
             raise UserError(f"kafka.client.{key} can't be set: it is fixed, or has its own key under kafka.")
