@@ -137,8 +137,8 @@ def test_ignored_words_go_in_every_form_and_leave_the_version(default, reading):
 
 
 def test_a_long_text_is_read_up_to_the_limit(default):
-    words = default.analyzer.analyze([Text("fire " * 100_000), Text("floods-fire-" * 40_000), Text("flood")])
-    assert words.starts.tolist() == [0, MAX_CHUNKS, 2 * MAX_CHUNKS, 2 * MAX_CHUNKS + 1]
+    words = default.analyzer.analyze([Text("fire " * 100_000), Text("aa,bb," * 40_000), Text("flood")])
+    assert words.starts.tolist() == [0, MAX_CHUNKS, MAX_CHUNKS * 3 // 2, MAX_CHUNKS * 3 // 2 + 1]
 
 
 def test_the_cache_is_bounded_and_changes_nothing(default, reading, monkeypatch):

@@ -10,6 +10,7 @@ from tracker.files.decoder import MAX_RECORD_LENGTH
 from tracker.files.fields import LENIENT_JSON, TOO_DEEP, broken_json
 
 TOO_LONG = f"the record is above the limit of {MAX_RECORD_LENGTH:,} characters"
+_SLICE = 2**16
 _LONGEST_SKIP = 16 * MAX_RECORD_LENGTH
 
 _BETWEEN_ELEMENTS = re.compile(r"[\s,\]\ufeff]*+")
@@ -64,7 +65,9 @@ def document_rows(pieces: Iterable[str]) -> Iterator[Rows]:
     """The elements of a JSON array, or objects one after another, however they are laid out."""
     document = _Document()
     for piece in pieces:
-        yield document.take(piece)
+        # Reporting an error takes time in proportion to the text at hand.
+        for start in range(0, len(piece), _SLICE):
+            yield document.take(piece[start : start + _SLICE])
     yield document.take("", final=True)
 
 
@@ -98,7 +101,7 @@ class _Document:
         if len(self._rest) > MAX_RECORD_LENGTH:
             raise UserError(f"Line {self._line}: {TOO_LONG}. The file must be an array of records, or JSON Lines.")
         # A long record would otherwise be parsed again for every piece of it.
-        self._worth_retrying = 2 * len(self._rest) if len(self._rest) > 2**20 else 0
+        self._worth_retrying = min(2 * len(self._rest), MAX_RECORD_LENGTH) if len(self._rest) > 4 * _SLICE else 0
         return Rows(lines, sources, records)
 
     def _skip(self, text: str, at: int) -> int:

@@ -21,6 +21,7 @@ MAX_EXPANSION = 500  # text compresses about 4 to 1, and a repetitive log 50 to 
 _EXPANSION_GRACE = 2**24
 
 _DECOMPRESSORS: dict[bytes, Callable[[Any], Any]] = {b"\x1f\x8b": igzip.open, b"BZh9": bz2.open, b"\xfd7zXZ": lzma.open}
+_DAMAGE: Any = EOFError, OSError, UnicodeError, isal_zlib.error, lzma.LZMAError
 _OTHER_KINDS = {
     b"PK\x03\x04": "a workbook or a ZIP archive. Save the sheet as CSV UTF-8, or unpack the archive",
     b"\xd0\xcf\x11\xe0": "an Office file. Save the sheet as CSV UTF-8",
@@ -63,7 +64,7 @@ class Source:
             for data in self._blocks():
                 yield newlines.decode(decoder.decode(data))
             yield newlines.decode(decoder.decode(b"", final=True), final=True)
-        except (EOFError, OSError, UnicodeError, isal_zlib.IsalError, lzma.LZMAError) as error:
+        except _DAMAGE as error:
             raise UserError(f"{self.name} is damaged or cut short: {error}") from None
 
     def _blocks(self) -> Iterator[bytes]:

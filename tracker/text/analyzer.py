@@ -15,6 +15,7 @@ from tracker.text.hashing import pack
 from tracker.text.languages import stop_words
 from tracker.text.lexicon import MAX_ENTRIES, Lexicon, grown
 from tracker.text.selection import UNKNOWN, choose_words, language_table
+from tracker.text.unspaced import with_spaces
 from tracker.text.words import TOKEN, Words
 
 if TYPE_CHECKING:
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 
 # Raise it with any change that gives a word another id: saved models are refused rather than misread.
 _VERSION = 1
+MAX_ANALYSED = 300_000  # characters of a text
 _SIGHTINGS = 2 * MAX_CHUNKS  # few enough to stay in the processor's cache between the two kernels
 
 
@@ -46,15 +48,15 @@ class Analyzer:
     def select(self, texts: Sequence[Text]) -> list[str]:
         """The texts cut down to the configured parts of speech or entities: the costly step, which workers can do."""
         if self._config.features == "words":
-            return contents([text.text for text in texts])
-        pending = [text.text for text in texts if text.selected is None]
+            return contents([text.text[:MAX_ANALYSED] for text in texts])
+        pending = [text.text[:MAX_ANALYSED] for text in texts if text.selected is None]
         tagged = iter(self._tagger.select(contents(pending)) if pending else [])
         return [next(tagged) if text.selected is None else text.selected for text in texts]
 
     def analyze(self, texts: Sequence[Text]) -> Words:
         if self._lexicon.size > MAX_ENTRIES:
             self._lexicon.clear()
-        packed = pack(self.select(texts))
+        packed = pack([text if text.isascii() else with_spaces(text) for text in self.select(texts)])
         declared = [_language_index(text.language) if text.language else UNKNOWN for text in texts]
         languages, starts = np.array(declared, np.int64), np.zeros(len(texts) + 1, np.int64)
         done = 0

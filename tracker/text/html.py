@@ -1,5 +1,7 @@
 """What a reader sees of an HTML page."""
 
+import re
+
 from selectolax.lexbor import LexborHTMLParser
 
 from tracker.errors import RecordError
@@ -7,6 +9,8 @@ from tracker.errors import RecordError
 # Parsing takes time in proportion to the tags times their depth, which only parsing reveals.
 MAX_TAGS = 40_000
 
+# The standard has the parser copy every one of these that is left open into each later block, without limit.
+_FORMATTING = re.compile(r"<(/?)(?:a|b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)(?=[\s/>])", re.IGNORECASE)
 _UNSEEN = (
     "script, style, noscript, template, iframe, noframes, noembed, svg, select, [hidden], "
     "[style*='display:none' i], [style*='display: none' i]"
@@ -21,7 +25,7 @@ def visible_text(html: str) -> str:
     """The title and the body's text, a line for each block. Inline tags don't cut words."""
     if html.count("<") - html.count("</") > MAX_TAGS:
         raise RecordError(f"the HTML has more than {MAX_TAGS:,} tags")
-    page = LexborHTMLParser(html)
+    page = LexborHTMLParser(_FORMATTING.sub(r"<\1span", html))
     for node in reversed(page.css(_UNSEEN)):
         if node.tag not in ("html", "body"):  # a script would reveal these
             node.decompose()

@@ -3,17 +3,14 @@
 import html
 import re
 import unicodedata
-from collections.abc import Iterator
 
 import regex
 
 GAP = ""  # stands for whatever parts two words more than a space or a hyphen does
 
-_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
 _WORD_RULES = r"""
     (?P<address>(?i:[a-z]{2,9}://|www\.)[!-~]*+ | [a-z][-\w]{0,60}+(?:\.[a-z]{2,20}+){1,5}/[!-~]*+
         | (?:[-+.*\w]{1,64}+)?@[-.*\w]++)
-  | (?P<unspaced>UNSPACED++)
   | (?P<initials>(?:LETTER\.){1,9}LETTER(?!PART)\.?)
   | (?P<number>[vV]?\d++(?:[.,]\d++)++(?!PART) | \d++(?:[.,]\d++)++PART*+)
   | (?P<whole>LETTER{1,4}&LETTER{1,3}(?!PART) | LETTER(?:\+\+|\#)(?!PART))
@@ -23,16 +20,10 @@ _WORD_RULES = r"""
   | (?P<link>[-\s])
   | (?s:.)
 """
-_ASCII_WORDS = re.compile(
-    _WORD_RULES.replace("UNSPACED", "[^\\0-\\x7f]").replace("LETTER", "[A-Za-z]").replace("PART", "[A-Za-z0-9]"),
-    re.VERBOSE | re.ASCII,
-)
+_ASCII_WORDS = re.compile(_WORD_RULES.replace("LETTER", "[A-Za-z]").replace("PART", "[A-Za-z0-9]"), re.VERBOSE)
+# Only the slower `regex` knows combining marks, which are part of a word.
 _ANY_WORDS = regex.compile(
-    _WORD_RULES.replace(r"\w", rf"[\w--{_UNSPACED}]")
-    .replace("UNSPACED", _UNSPACED)
-    .replace("LETTER", rf"[\p{{L}}--{_UNSPACED}]")
-    .replace("PART", rf"[[\p{{L}}\p{{M}}\p{{Nd}}\u200c]--{_UNSPACED}]"),
-    regex.VERBOSE | regex.VERSION1,
+    _WORD_RULES.replace("LETTER", r"\p{L}").replace("PART", r"[\p{L}\p{M}\p{Nd}\u200c]"), regex.VERBOSE
 )
 _INVISIBLE = re.compile("[\u00ad\u200d\u200e\u200f\u2060\ufeff\ufe00-\ufe0f\u0640\u064b-\u0652]")
 _ELISION = re.compile(r"(?:[cdjlmnst]|qu|jusqu|lorsqu|(?:da|de|ne|su|a)ll|un)'(?=[aeiouyhàâéèêîô])", re.IGNORECASE)
@@ -53,8 +44,6 @@ _FIRST_SPECIAL_SCRIPT = "\u0590"  # Latin, Greek, Cyrillic and Armenian letters 
 _DIGIT = re.compile(r"\d")
 _NO_PART_OF_KEY = re.compile(r"[-'\u0307\u200c.](?<!\d\.)")
 _NOT_NAMES = ("am", "pm", "eg", "ie")
-_KANA_ENDING = regex.compile(r"\p{Hiragana}{1,3}|\p{Thai}\p{M}*")
-_KATAKANA = regex.compile(r"[\p{Katakana}ー]+")
 _KOREAN_PARTICLE = regex.compile(r"(?<=\p{Hangul}{2})(?:에서는|으로|에서|에게|까지|부터|[은는이가을를의에와과도로])$")
 
 
@@ -73,8 +62,6 @@ def spellings_in(chunk: str) -> list[str]:
         kind, written = match.lastgroup, match[0]
         if kind == "words":
             found += _hyphenated(match["words"])
-        elif kind == "unspaced":
-            found += _dictionary_words(written)
         elif kind == "whole":
             found.append(written)
         elif kind == "initials" and written.replace(".", "").lower() not in _NOT_NAMES:
@@ -136,24 +123,6 @@ def _without_clitics(word: str) -> str:
 def _is_noise(word: str) -> bool:
     """Of a word with digits: a quantity, an id or a hash, as against MH17 or 0x80070005."""
     return word != "3M" and not _CODE.fullmatch(word) and bool(_QUANTITY.fullmatch(word) or _ID.match(word))
-
-
-def _dictionary_words(run: str) -> Iterator[str]:
-    """Chinese, Japanese and Thai have no spaces. The gaps keep keywords from gaining any."""
-    from icu4py.breakers import WordBreaker
-
-    loanword = ""
-    # ICU's time grows faster than the run, and real sentences are short.
-    for word in (word for start in range(0, len(run), 1000) for word in WordBreaker(run[start : start + 1000], "und")):
-        if _KATAKANA.fullmatch(word):
-            loanword += word
-            continue
-        if loanword:
-            yield from (loanword, GAP)
-        loanword = ""
-        if not _KANA_ENDING.fullmatch(word):
-            yield from (word, GAP)
-    yield from (loanword, GAP)
 
 
 def keys_of(spellings: list[str]) -> list[str]:
