@@ -51,6 +51,15 @@ def test_a_subscriber_may_come_before_the_first_text():
         assert ids(messages, len(alarms)) == alarms
 
 
+def test_a_subscriber_to_a_standby_is_spared_the_old_events():
+    tracker, update = fed()
+    with served(state="standby") as server, closing(connect(server)) as connection:
+        connection.request("GET", "/api/events/live")
+        response = connection.getresponse()
+        server.trackers.append(tracker)
+        assert next(line for line in response if line.startswith(b"id")) == b"id: %d\n" % len(update.events)
+
+
 def test_events_wait_for_their_commit():
     tracker, update = fed()
     with served(tracker) as server:

@@ -15,6 +15,7 @@ from tracker.web.page import write_report
 pytestmark = pytest.mark.xdist_group("chromium")
 expect.set_options(timeout=30_000)
 
+TOKEN = "a-token-for-tests"
 MARKUP = "</script><!--<img src=x onerror=alert(1)><b>$title&amp;"
 
 
@@ -28,7 +29,11 @@ def browser():
 
 @pytest.fixture
 def page(browser):
-    context = browser.new_context(viewport={"width": 1280, "height": 900}, reduced_motion="reduce")
+    context = browser.new_context(
+        viewport={"width": 1280, "height": 900},
+        reduced_motion="reduce",
+        http_credentials={"username": "anyone", "password": TOKEN},
+    )
     page = context.new_page()
     page.faults = faults = []
     page.on("console", lambda message: message.type == "error" and faults.append(message.text))
@@ -174,8 +179,7 @@ def test_a_report_has_each_stream_with_or_without_times(page, tmp_path):
 
 def test_it_follows_the_daemon_from_standby_to_a_lost_connection(page):
     tracker = Tracker()
-    with served(state="standby", token="a-token-for-tests") as server:
-        page.set_extra_http_headers({"Authorization": "Bearer a-token-for-tests"})
+    with served(state="standby", token=TOKEN) as server:
         page.goto(server.url)
         expect(page.locator("h1")).to_have_text("Standby")
         tracker.feed(texts()[:100])

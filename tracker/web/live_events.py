@@ -27,12 +27,15 @@ class LiveEvents:
     def respond(self, query: EventFilter, closing: Event) -> Response:
         if self._subscribers >= MAX_SUBSCRIBERS:
             return problem(503, f"There are {MAX_SUBSCRIBERS} subscribers already.", {"retry-after": "10"})
-        cursor = query.after
-        if cursor is None:
-            entries, committed = self._events(query)
-            cursor = entries[committed - 1].number if committed else 0
-        messages = self._messages(query, cursor, closing)
+        messages = self._messages(query, self._now(query) if query.after is None else query.after, closing)
         return StreamingResponse(messages, media_type="text/event-stream", headers={"x-accel-buffering": "no"})
+
+    def _now(self, query: EventFilter) -> int | None:
+        """The last event's number. A process that has yet to load its state doesn't know it."""
+        entries, committed = self._events(query)
+        if committed:
+            return entries[committed - 1].number
+        return 0 if self._streams.health.state == "active" else None
 
     def _events(self, query: EventFilter) -> tuple[list[Entry], int]:
         """A subscriber may come before its stream's first text, and then waits."""
@@ -42,14 +45,16 @@ class LiveEvents:
             return [], 0
         return entries, committed
 
-    async def _messages(self, query: EventFilter, cursor: int, closing: Event) -> AsyncIterator[bytes]:
+    async def _messages(self, query: EventFilter, cursor: int | None, closing: Event) -> AsyncIterator[bytes]:
         self._subscribers += 1
         try:
-            yield b"retry: 2000\nid: %d\n\n" % cursor
+            yield b"retry: 2000\n\n" + _bookmark(cursor)
             idle = 0
             while not closing.is_set():
+                if cursor is None and (cursor := self._now(query)) is not None:
+                    yield _bookmark(cursor)
                 entries, committed = self._events(query)
-                if committed and entries[committed - 1].number != cursor:
+                if cursor is not None and committed and entries[committed - 1].number != cursor:
                     cursor, messages = _next_messages(entries, committed, cursor, query)
                     yield messages
                     await asyncio.sleep(0)
@@ -63,6 +68,11 @@ class LiveEvents:
             self._subscribers -= 1
 
 
+def _bookmark(cursor: int | None) -> bytes:
+    """A message without data, which only moves the place that the client would resume from."""
+    return b"" if cursor is None else b"id: %d\n\n" % cursor
+
+
 def _next_messages(entries: list[Entry], committed: int, cursor: int, query: EventFilter) -> tuple[int, bytes]:
     start = index_of(entries, cursor + 1)
     due = entries[start : min(start + _EVENTS_PER_WRITE, committed)]
@@ -73,5 +83,5 @@ def _next_messages(entries: list[Entry], committed: int, cursor: int, query: Eve
     if forgotten := due[-1].number - cursor - len(due):
         messages.insert(0, b'event: gap\ndata: {"forgotten":%d}\n\n' % forgotten)
     if not query.passes(due[-1]):
-        messages.append(b"id: %d\n\n" % due[-1].number)
+        messages.append(_bookmark(due[-1].number))
     return due[-1].number, b"".join(messages)

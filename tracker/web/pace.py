@@ -61,7 +61,7 @@ class Pace:
         if now - then >= _SAMPLE_SECONDS:
             self._sample = now, time.process_time(), own
             others, left = self._sample[1] - process_then - (own - own_then), now - then - (own - own_then)
-            # A loop that gets half of the time may well want all of it.
-            self._busy = min((2 * others / max(left, (now - then) / 2)) ** 2, 1)
+            # A loop that gets a third of the time may well want all of it.
+            self._busy = min((3 * others / max(left, (now - then) / 2)) ** 2, 1)
         owed = (own - self._charged) * _REST_PER_WORK * self._busy
         self._charged, self._rested_at = own, min(max(self._rested_at, now) + owed, now + _MOST_REST)

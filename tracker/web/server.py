@@ -92,6 +92,8 @@ def _listen(host: str, port: int) -> socket.socket:
         ) from None
     # Connections inherit this. Without it, each small answer waits 40 ms for the client's acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    # The system would take in megabytes for each client that doesn't read.
+    listener.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 1 << 17)
     return listener
 
 

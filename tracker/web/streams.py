@@ -30,7 +30,7 @@ class _Kept(NamedTuple):
 class Streams:
     def __init__(self, trackers: Trackers, health: Health) -> None:
         self.trackers = trackers
-        self._health = health
+        self.health = health
         self._kept: dict[str, _Kept] = {}
         self._taking = Lock()
 
@@ -56,7 +56,7 @@ class Streams:
         This needs no lock: the engine only appends to the list, or replaces it.
         """
         name, tracker = self.find(name)
-        entries, committed = tracker.streams[name].history.entries, self._health.committed
+        entries, committed = tracker.streams[name].history.entries, self.health.committed
         if committed is None:
             return name, entries, len(entries)
         return name, entries, bisect_right(entries, committed.get(name, 0), key=attrgetter("position"))

@@ -73,7 +73,7 @@ export function news(range) {
       ),
     ),
     items.length
-      ? h("div.cards", { style: `--columns: ${columns}` }, items.slice(0, room).map((item) => card(item, range)))
+      ? h("div.cards", { style: `--columns: ${Math.min(columns, Math.max(items.length, 2))}` }, items.slice(0, room).map((item) => card(item, range)))
       : h("p.calm", {}, "Nothing has emerged or surged in this range."),
   );
 }

@@ -8,7 +8,7 @@ import { chooseRange, state } from "./state.js";
 export const AXIS_HEIGHT = 24;
 export const MARKER_HEIGHT = 20;
 const MAP_HEIGHT = 30;
-const TICK_ROOM = 75;
+const TICK_ROOM = 68;
 export const ROUND_TIMES = [
   ...[1, 5, 15, 30].map((count) => count * SECOND),
   ...[1, 2, 5, 15, 30].map((count) => count * MINUTE),

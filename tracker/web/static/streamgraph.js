@@ -43,7 +43,7 @@ function bandsOf(range, alarms) {
 /** As a share of the range: wide enough to hide chance, and the rhythm of days or weeks where there are many. */
 function blurOf({ from, to }, texts) {
   const days = state.stream.timed ? (to - from) / DAY : 0;
-  const rhythm = days > 100 ? 3 / days : days > 9 ? 0.42 / days : 0;
+  const rhythm = days > 100 ? 3 / days : days > 4 ? Math.min(0.42 / days, 1 / 22) : 0;
   return clamp(Math.max(rhythm, 0.5 / Math.sqrt(texts)), 1 / 90, 1 / 20);
 }
 
