@@ -32,7 +32,7 @@ def command(
     if math.isnan(speed):
         raise typer.BadParameter("must be a number", param_hint="--speed")
     loaded = settings(config, overrides, {"http.port": port})
-    err.print("Playing a web shop's generated support tickets. Ctrl-C ends it.")
+    err.print("Playing the generated support tickets of a maker of home devices. Ctrl-C ends it.")
     with stop_on_signals() as stop:
         tracker = run_demo(loaded, Playback(seed, speed, duration), stop, _print_news)
     if topics := tracker.topics():

@@ -12,6 +12,7 @@ from string import Template
 import msgspec
 
 from tracker.api import Tracker
+from tracker.files.atomic import replacing
 from tracker.web.answers import ProcessStatus, TopicDetail
 from tracker.web.snapshot import Snapshot
 
@@ -26,12 +27,10 @@ def dashboard() -> bytes:
 
 
 def write_report(tracker: Tracker, path: Path, title: str = "Topic report") -> None:
-    partial = path.with_name(f"{path.name}.partial")
-    with partial.open("wb") as file:
+    with replacing(path) as file:
         file.write(_shell(title, connect="'none'"))
         file.writelines(_data_blocks(tracker))
         file.write(_END)
-    partial.replace(path)
 
 
 def _data_blocks(tracker: Tracker) -> Iterator[bytes]:
