@@ -10,9 +10,12 @@ from typing import Any, NamedTuple, Self
 
 import msgspec
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from tracker.records import Event
+from tracker.config.text import TextConfig
+from tracker.records import Event, Text
+from tracker.text.examples import example
 from tracker.topics.tallies import KEY, Tallies, coarsened, no_tallies, tallies_of
 
 NO_TOPIC = -1
@@ -25,7 +28,6 @@ MAX_CLOCK_TALLIES = 32_000
 MAX_EVENTS = 8000
 RECENT_EVENTS = 2000  # kept without a gap, for subscribers that resume
 
-NEWS_KINDS = ("emerged", "surged", "revived")  # those with a severity
 _ENDINGS = ("retired", "merged")
 _encode = msgspec.json.Encoder().encode
 _decode = msgspec.json.Decoder(Event).decode
@@ -99,6 +101,20 @@ class History:
         _, time, _, previous = self._buffer[:, : self._buffered]
         times = time[(previous == FIRST_ASSIGNMENT) & np.isfinite(time)]
         return np.hstack((self._clock, tallies_of(0, np.rint(times * 1000).astype(np.int64))))
+
+    def redacted(self, config: TextConfig) -> Self:
+        """A copy whose events' examples obey stricter settings."""
+
+        def redact(entry: Entry) -> Entry:
+            event = entry.event()
+            examples = [
+                example(Text(each.text, each.id), config) if each.text else each for each in event.data.examples
+            ]
+            return Entry.of(entry.number, replace(event, data=replace(event.data, examples=examples)))
+
+        history = self.copy()
+        history.entries = list(map(redact, self.entries))
+        return history
 
     def copy(self) -> Self:
         """A copy that is quick to take, for another thread to read at leisure."""

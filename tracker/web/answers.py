@@ -8,6 +8,8 @@ from msgspec import Meta, Struct
 from tracker.records import Event, Example, Severity, StreamStatus
 from tracker.web.health import State
 
+NEWS_KINDS = ("emerged", "surged", "revived")  # the events that have a severity
+
 TopicState = Literal["live", "retired", "merged"]
 
 

@@ -13,7 +13,7 @@ from prometheus_client.registry import Collector
 from prometheus_client.utils import floatToGoString
 
 from tracker.records import EventKind, Severity, Status, Update
-from tracker.topics.history import NEWS_KINDS
+from tracker.web.answers import NEWS_KINDS
 from tracker.web.health import Health, State
 
 if TYPE_CHECKING:

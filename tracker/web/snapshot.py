@@ -9,9 +9,9 @@ import numpy as np
 
 from tracker.api import Tracker
 from tracker.records import Event, Lifetime
-from tracker.topics.history import NEWS_KINDS, Entry
+from tracker.topics.history import Entry
 from tracker.topics.tallies import COUNT, FIRST, KEY, LAST, Tallies, no_tallies
-from tracker.web.answers import Notice, Overview, TopicDetail, TopicState, TopicSummary
+from tracker.web.answers import NEWS_KINDS, Notice, Overview, TopicDetail, TopicState, TopicSummary
 
 _QUOTED_NOTICES = 200  # besides the alarms
 
