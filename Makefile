@@ -1,38 +1,66 @@
 PYTHON ?= python3
 DATA ?= ../shared/data
 BIN := .venv/bin
-READY := .venv/.ready
+INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: demo test lint broker quality bench chaos config lock
+.PHONY: demo test lint broker quality simulation bench chaos generated lock
 
-demo: $(READY)
+demo: .venv/.product
 	$(BIN)/tracker demo $(ARGS)
 
-test: lint
-	$(BIN)/pytest $(ARGS)
+# Compiled loops don't check bounds, so the property tests run a second time with the checks on.
+test: lint .venv/.model
+	$(BIN)/python -c 'from tracker.api import warm_up; warm_up()'
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup $(ARGS)
+	NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=.cache/bounds $(BIN)/pytest -m property
 
-lint: $(READY)
+lint: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-broker: $(READY)
+broker: .venv/.dev
 	$(BIN)/python -m tests.broker
 
-quality: $(READY)
+quality: .venv/.peers
 	$(BIN)/python -m benchmarks.quality $(DATA) $(ARGS)
 
-bench: $(READY)
+simulation: .venv/.peers
+	$(BIN)/python -m benchmarks.simulation $(ARGS)
+
+bench: .venv/.peers .venv/.model
 	$(BIN)/python -m benchmarks.speed $(DATA) $(ARGS)
 
-chaos: $(READY)
+chaos: .venv/.dev
 	$(BIN)/python -m benchmarks.chaos $(DATA) $(ARGS)
 
-config: $(READY)
+generated: .venv/.dev
 	$(BIN)/python -m tracker.config.template > config.yaml
+	$(BIN)/python -m deploy.schemas.generate
 
-$(READY):
-	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --editable '.[dev]'
+lock: .venv/.dev
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-header --no-annotate \
+		pyproject.toml --output-file constraints.txt
+
+.venv/.product: pyproject.toml constraints.txt
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(INSTALL) --editable .
+	$(BIN)/python -m compileall -q tracker
 	touch $@
+
+.venv/.dev: .venv/.product
+	$(INSTALL) --editable '.[dev]'
+	touch $@
+
+.venv/.peers: .venv/.dev
+	$(INSTALL) --editable '.[peers]'
+	touch $@
+
+# spaCy's English model is optional: without it, the tests that need it skip.
+.venv/.model: .venv/.product
+	if command -v micromamba >/dev/null; then \
+		micromamba create --quiet --yes --no-deps --prefix $(CURDIR)/.cache/model -c conda-forge spacy-model-en_core_web_sm \
+		&& find .cache/model -name 'en_core_web_sm*' -type d -prune \
+			-exec cp -R {} "$$($(BIN)/python -c 'import site; print(site.getsitepackages()[0])')" \; ; \
+	else $(BIN)/python -m spacy download en_core_web_sm; fi && touch $@ || true

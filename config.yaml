@@ -185,8 +185,8 @@ names:
   # Seed of the random starts.
   seed: 0
   # Documents under one name; a name with more is refused.
-  max_documents: 50000
-  # MB of unfinished requests that a worker holds.
-  max_waiting_mb: 512
+  max_documents: 20000
+  # MB of unfinished requests that a worker holds per partition.
+  max_waiting_mb: 256
   # How long a worker waits for a request's next part.
   parts_timeout: "10m"

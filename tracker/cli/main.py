@@ -1,5 +1,6 @@
 """The `tracker` command."""
 
+import io
 import sys
 from importlib import import_module
 from importlib.util import find_spec
@@ -48,9 +49,20 @@ def build_app() -> typer.Typer:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
     start_logging()
     try:
         build_app()(prog_name="tracker")
+    except SystemExit as stop:
+        # Typer has silenced a closed pipe, but would exit as on a failure.
+        sys.exit(exits.CLOSED_PIPE if isinstance(stop.__context__, BrokenPipeError) else stop.code)
+    except MemoryError:
+        _fail("Out of memory. Allow more, or lower model.max_streams, model.window or model.max_vocabulary.")
     except (UserError, OSError) as error:
-        err.print("Error: " + "\n".join(map(printable, str(error).split("\n"))), soft_wrap=True)
-        sys.exit(exits.FAILED)
+        _fail(str(error))
+
+
+def _fail(message: str) -> None:
+    err.print("Error: " + "\n".join(map(printable, message.split("\n"))), soft_wrap=True)
+    sys.exit(exits.FAILED)

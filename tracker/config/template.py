@@ -1,4 +1,4 @@
-"""The text of config.yaml: every key with its default and one line on it. `make config` writes it."""
+"""The text of config.yaml: every key with its default and one line on it. `make generated` writes it."""
 
 import json
 from functools import reduce
