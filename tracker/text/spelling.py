@@ -26,6 +26,7 @@ _ANY_WORDS = regex.compile(
     _WORD_RULES.replace("LETTER", r"\p{L}").replace("PART", r"[\p{L}\p{M}\p{Nd}\u200c]"), regex.VERBOSE
 )
 _INVISIBLE = re.compile("[\u00ad\u200d\u200e\u200f\u2060\ufeff\ufe00-\ufe0f\u0640\u064b-\u0652]")
+_PILED_MARKS = regex.compile(r"\p{M}{30,}")  # normalising sorts them, in quadratic time
 _ELISION = re.compile(r"(?:[cdjlmnst]|qu|jusqu|lorsqu|(?:da|de|ne|su|a)ll|un)'(?=[aeiouyhàâéèêîô])", re.IGNORECASE)
 _CLITICS = ("s", "d", "m", "ll", "re", "ve")
 _VERSION = re.compile(r"\d{1,3}\.\d\d?\.(?!(?:19|20)\d\d$)\d{1,5}|\d\d?\.\d\.\d{4,5}\.\d{1,5}")
@@ -54,7 +55,7 @@ def spellings_in(chunk: str) -> list[str]:
     if "&" in chunk:
         chunk = html.unescape(chunk).replace("’", "'")
     if not (plain := chunk.isascii()):
-        chunk = _INVISIBLE.sub("", unicodedata.normalize("NFC", chunk))
+        chunk = _INVISIBLE.sub("", unicodedata.normalize("NFC", _PILED_MARKS.sub("", chunk)))
     elif chunk.replace("-", "").isalnum():
         return _hyphenated(chunk)
     found: list[str] = []

@@ -25,6 +25,7 @@ def _words_of(run: re.Match[str]) -> str:
     if run.string[run.start() - 1 : run.start()] == "@":
         return run[0]  # a handle
     words = [""]
-    for loanword, parts in groupby(WordBreaker(run[0], "und"), lambda word: bool(_KATAKANA.match(word))):
+    for loanword, group in groupby(WordBreaker(run[0], "und"), lambda word: bool(_KATAKANA.match(word))):
+        parts = list(group)
         words += ["".join(parts)] if loanword else [word for word in parts if not _GRAMMAR.fullmatch(word)]
     return ", ".join([*words, ""])
