@@ -15,8 +15,8 @@ class NamesConfig(Section, frozen=True):
     top_k: Annotated[int, doc("How many of a person's best ranks `top-k` averages.", ge=1)] = 2
     svd_rank: Annotated[int, doc("Dimensions that `svd` keeps.", ge=1, le=500)] = 12
     seed: Annotated[int, doc("Seed of the random starts.", ge=0)] = 0
-    max_documents: Annotated[int, doc("Documents under one name; a name with more is refused.", ge=1)] = 50_000
-    max_waiting_mb: Annotated[int, doc("MB of unfinished requests that a worker holds.", ge=1)] = 512
+    max_documents: Annotated[int, doc("Documents under one name; a name with more is refused.", ge=1)] = 20_000
+    max_waiting_mb: Annotated[int, doc("MB of unfinished requests that a worker holds per partition.", ge=1)] = 256
     parts_timeout: Annotated[Duration, doc("How long a worker waits for a request's next part.")] = Duration("10m")
 
     def __post_init__(self) -> None:

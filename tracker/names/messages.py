@@ -10,7 +10,7 @@ Positive = Annotated[int, Meta(ge=1)]
 
 
 class Document(Struct, omit_defaults=True, gc=False):
-    """A page or paper that mentions the name. `html` is read when there is no `text`."""
+    """A page or paper that mentions the name. It needs `text` or `html`."""
 
     id: str | int = ""
     text: str | None = None
@@ -21,13 +21,22 @@ class Document(Struct, omit_defaults=True, gc=False):
     authors: list[str] | None = None
     continued: bool = False  # its text or html goes on the end of the document before, which was too big for a part
 
+    def full_text(self, limit: int | None = None) -> str:
+        """The text's first `limit` characters, led by the authors and the title where it doesn't open with them."""
+        text = (self.text or "")[:limit]
+        if self.title and self.title.strip() not in text[: len(self.title) + 1000]:
+            text = f"{self.title}\n{text}"
+        if self.authors and self.authors[0] not in text:
+            text = f"{'; '.join(self.authors)}\n{text}"
+        return text
+
 
 class NameRequest(Struct, omit_defaults=True):
     """One name's documents, or one part of them. All parts carry the same `id`, which is also their Kafka key."""
 
     name: str
     documents: list[Document]
-    id: str = ""
+    id: str | int = ""
     part: Positive = 1
     parts: Positive = 1
     method: Method | None = None

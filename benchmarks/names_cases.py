@@ -1,0 +1,119 @@
+"""The labelled names that `auto` is measured and fitted on, and the variations of them that keep it general."""
+
+import codecs
+import gzip
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from random import Random
+from typing import NamedTuple
+
+from msgspec.structs import replace
+from spacy.lang.en.stop_words import STOP_WORDS
+
+from benchmarks.common import stream_path
+from tracker.config import Config
+from tracker.files.names import read_names
+from tracker.names.messages import Document
+
+SETS = ("weps1", "weps1-snippets", "john-smith", "dblp", "ambient")
+
+
+class Labelled(NamedTuple):
+    name: str
+    document: Document
+    person: str
+
+
+class Case(NamedTuple):
+    """Documents to sort. Those of several names may be pooled, as if they all bore one."""
+
+    source: str  # the set
+    fold: int  # 0 or 1; a name's documents are all in one fold
+    documents: list[Labelled]
+
+    @property
+    def name(self) -> str:
+        return self.documents[0].name
+
+    @property
+    def people(self) -> list[str]:
+        return [each.person for each in self.documents]
+
+
+def load(data: Path, source: str) -> list[Case]:
+    names = read_names(data / "names" / f"{source}.jsonl.gz", Config(), print)
+    return [
+        Case(source, index % 2, [Labelled(name, document, f"{name}/{fields['label']}") for fields, document in found])
+        for index, (name, found) in enumerate(names)
+    ]
+
+
+def quoted_people(data: Path, count: int, random: Random) -> Iterator[Case]:
+    """Made-up names from news articles: a few much-quoted people and many others, pooled. Each name is one person."""
+    name = r"([A-Z][a-z]{2,} [A-Z][a-z]{2,})"
+    quoted = re.compile(
+        rf"said {name},|(?:President|Minister|Chairman|Executive|Secretary|Governor) {name}\b(?! [A-Z])"
+    )
+    articles: dict[str, list[Labelled]] = {}
+    with gzip.open(stream_path(data, "reuters-articles")) as lines:
+        for number, text in enumerate(json.loads(line)["text"] for line in lines):
+            for person in dict.fromkeys(map("".join, quoted.findall(text))):
+                articles.setdefault(person, []).append(Labelled(person, Document(number, text), person))
+    people = list(articles.values())
+    for index in range(count):
+        known = [each for each in people[index % 2 :: 2] if len(each) >= 20]
+        chosen = random.sample(known, random.randint(1, 4)) + random.sample(
+            people[index % 2 :: 2], random.randint(2, 20)
+        )
+        found = {each.document.id: each for person in chosen for each in random.sample(person, min(len(person), 70))}
+        yield Case("news", index % 2, list(found.values()))
+
+
+def changed(case: Case, change) -> Case:
+    return case._replace(documents=[each._replace(document=change(each)) for each in case.documents])
+
+
+def lower_cased(each: Labelled) -> Document:
+    document = each.document
+    authors = document.authors and [author.lower() for author in document.authors]
+    return replace(document, text=document.text.lower(), title=(document.title or "").lower(), authors=authors)
+
+
+def bare(each: Labelled) -> Document:
+    """Lower-case words alone, with no punctuation, lines, stop words, title or URL, as lemmatised text often comes."""
+    words = re.findall(r"\w+", each.document.full_text().lower())
+    text = " ".join(word for word in words if len(word) == 1 or word not in STOP_WORDS)
+    return Document(each.document.id, text, rank=each.document.rank)
+
+
+def foreign(each: Labelled) -> Document:
+    """As in a language that no frequency list knows: all words but the name and the stop words are enciphered."""
+    kept = STOP_WORDS | set(each.name.lower().split())
+
+    def encipher(word: re.Match[str]) -> str:
+        return word[0] if len(word[0]) == 1 or word[0].lower() in kept else codecs.encode(word[0], "rot13")
+
+    text, title = (re.sub(r"[A-Za-z]+", encipher, part or "") for part in (each.document.text, each.document.title))
+    return replace(each.document, text=text, title=title)
+
+
+def sampled(case: Case, size: int, random: Random) -> Case:
+    return case._replace(documents=random.sample(case.documents, min(size, len(case.documents))))
+
+
+def pooled(cases: list[Case], count: int, sizes: list[int], random: Random) -> Iterator[Case]:
+    """Several names of one fold as one: a name with a few well-known bearers."""
+    for index in range(count):
+        able = [case for case in cases if case.fold == index % 2 and len(case.documents) > 20] or cases
+        chosen = random.sample(able, min(random.choice(sizes), len(able)))
+        yield chosen[0]._replace(documents=[each for case in chosen for each in case.documents])
+
+
+def thinned(case: Case, random: Random) -> Case:
+    """Some of the people, in 4 to 160 documents."""
+    people = sorted(set(case.people))
+    kept = set(random.sample(people, max(1, int(len(people) * random.uniform(0.2, 1)))))
+    some = case._replace(documents=[each for each in case.documents if each.person in kept])
+    return sampled(some, int(4 * 40 ** random.random()), random)

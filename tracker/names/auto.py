@@ -1,0 +1,63 @@
+"""The default method. It weighs each term, judges each pair of documents twice, and links them while the odds hold."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.cluster.hierarchy import fcluster
+
+from tracker.compiled import Array
+from tracker.names.background import commonness
+from tracker.names.blocks import BLOCK_DOCUMENTS, in_blocks
+from tracker.names.context import context_cues, probability, tree
+from tracker.names.excerpts import MARKERS, Excerpt, excerpt
+from tracker.names.labels import WeightedTerms
+from tracker.names.mentions import Name
+from tracker.names.messages import Document
+from tracker.names.model import Model
+from tracker.names.pairs import Evidence, gather, likeness, pair_cues, term_weights
+from tracker.names.paper import tf_idf
+from tracker.names.words import WordReader
+
+SAME_PERSON = 0.45  # two groups are one person while their pairs' mean chance is above this
+
+
+def auto_clusters(
+    name: Name, documents: Sequence[Document], k: int | None, reader: WordReader, model: Model
+) -> tuple[Array, WeightedTerms, Array]:
+    """Copies count once. Gives each distinct document's cluster, their terms, and which of them each document is."""
+    places: dict[object, int] = {}
+    contents = ((each.text, each.title, *(each.authors or ())) if each.text else id(each) for each in documents)
+    place = np.array([places.setdefault(content, len(places)) for content in contents])
+    excerpts = [excerpt(name, documents[first]) for first in np.unique(place, return_index=True)[1].tolist()]
+
+    def sort(chosen: Sequence[Excerpt], k: int | None) -> tuple[Array, WeightedTerms]:
+        evidence = gather(chosen, name.spellings, reader)
+        terms, weights = evidence.terms, term_weights(evidence.terms, model.terms)
+        clusters = _link(evidence, weights, commonness(name), model, k)
+        overall = terms.table.normalised(weights.sum(axis=0))
+        return clusters, WeightedTerms(terms.table, overall, terms.first, terms.last, evidence.words)
+
+    if len(excerpts) <= BLOCK_DOCUMENTS:
+        return *sort(excerpts, k), place
+    terms = tf_idf(reader.read([each.text for each in excerpts], name.spellings, MARKERS))
+    return in_blocks(terms, lambda chosen, k: sort([excerpts[each] for each in chosen], k)[0], k), terms, place
+
+
+def first_opinion(evidence: Evidence, weights: Array, model: Model) -> tuple[Array, Array]:
+    """Each pair's log odds, and how alike the documents' meanings are."""
+    alike = likeness(evidence, model.genres)
+    return model.pairs(pair_cues(evidence, list(map(evidence.terms.table.products, weights)), alike))[0], alike
+
+
+def _link(evidence: Evidence, weights: Array, commonness: float, model: Model, k: int | None) -> Array:
+    table = evidence.terms.table
+    if table.size == 1:
+        return np.zeros(1, np.int64)
+    cues = context_cues(*first_opinion(evidence, weights, model), evidence.facts, commonness)
+    merges = tree(probability(model.context(cues)[0]))
+    if k:
+        merges[:, 2] = np.arange(len(merges))  # or merges at one height would give fewer than k
+        return np.asarray(fcluster(merges, k, "maxclust"), np.int64)
+    clusters = fcluster(merges, 1 - SAME_PERSON, "distance")
+    # A document without a word is nobody's, however likely the main person is.
+    return np.where(np.bincount(table.documents, minlength=table.size), clusters, -1 - np.arange(table.size))

@@ -1,0 +1,105 @@
+"""Where a text mentions a name, and in which form."""
+
+import re
+import unicodedata
+from functools import cache
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+import regex
+
+from tracker.compiled import Array
+
+MAX_MENTIONS = 300
+_TITLES = {"dr", "prof", "mr", "mrs", "ms", "jr", "sr", "ii", "iii", "phd"}
+_NO_NAMES = {"and", "or", "of", "the", "to", "in", "by", "for", "with", "at", "on", "is", "was"}
+_WORD = regex.compile(r"[\w&&[^_]]+", regex.V1)
+_LATIN = 0x2000
+# The letters whose stroke Unicode doesn't split off.
+_STROKED = dict(zip("øłđħıØŁĐĦ", "oldhioldh", strict=True))
+_BEFORE = regex.compile(r"(?r)(?:\b(\p{L}+)(?:\. ?|[ \xa0_-]|\r?\n)[ \t]{0,3}){1,4}")
+_AFTER = regex.compile(r",?\s{1,2}(\p{L}+)\b\.?(?:[ -](\p{L})\b)?")
+
+
+class Mention(NamedTuple):
+    """The surname alone, or with `given` names that fit the name asked for."""
+
+    start: int
+    end: int
+    full: bool
+    given: tuple[str, ...] = ()
+
+
+class Name:
+    """A name as asked for: `Tom Mitchell`, `Mitchell, Tom`, `T. Mitchell`, or any word or phrase."""
+
+    def __init__(self, written: str) -> None:
+        surname, _, rest = fold(unicodedata.normalize("NFC", written)).partition(",")
+        words = _WORD.findall(f"{rest} {surname}")
+        self.words: list[str] = [word for word in words if word not in _TITLES] or words or ["?"]
+        self.given, self.surname = self.words[:-1], self.words[-1]
+        self.spellings = [*self.words, written]  # without accents and with them
+
+    def fits(self, other: "Name") -> bool:
+        """Whether both may be one person's name."""
+        return self.surname == other.surname and (not self.given or self._fits(other.words[0], 0))
+
+    def mentions(self, text: str) -> list[Mention]:
+        """`text` is in NFC. Case and accents don't count, and an e-mail address is no mention."""
+        folded, has_addresses = fold(text), "@" in text
+        found: list[Mention] = []
+        for match in islice(re.finditer(re.escape(self.surname), folded), MAX_MENTIONS):
+            start, end = match.span()
+            # Scripts without spaces have no word boundaries to check.
+            if self.surname.isascii() and (folded[start - 1 : start].isalpha() or folded[end : end + 1].isalpha()):
+                continue
+            if has_addresses and "@" in _chunk(folded, start):
+                continue
+            mention = self._around(folded, start, end, found[-1].end if found else 0)
+            if not found or mention.start >= found[-1].end:
+                found.append(mention)
+        return found
+
+    def _around(self, folded: str, start: int, end: int, earliest: int) -> Mention:
+        if not self.given:
+            return Mention(start, end, True)
+        if before := _BEFORE.match(folded, max(start - 60, min(earliest, start)), start):
+            words = before.captures(1)[: len(self.given) + 2]  # nearest first
+            for index, word in enumerate(words):
+                if self._fits(word, index):
+                    return Mention(before.starts(1)[index], end, True, tuple(words[index::-1]))
+                if word in _NO_NAMES and word not in self.given:
+                    break
+        if (after := _AFTER.match(folded, end)) and self._fits(after[1], 0):
+            return Mention(start, after.end(), True, tuple(filter(None, after.groups())))
+        return Mention(start, end, False)
+
+    def _fits(self, word: str, words_between: int) -> bool:
+        first = self.given[0]
+        if len(first) == 1 or len(word) == 1:
+            return word[0] == first[0] and words_between <= 1 and word not in _NO_NAMES
+        return word == first or (words_between <= 1 and min(len(word), len(first)) > 2 and _prefixed(word, first))
+
+
+def _chunk(text: str, at: int) -> str:
+    """What stands between the spaces around a position."""
+    return text[max(at - 80, 0) : at + 1].rsplit(maxsplit=1)[-1] + text[at : at + 80].split(maxsplit=1)[0]
+
+
+def _prefixed(one: str, other: str) -> bool:
+    return one.startswith(other) or other.startswith(one)
+
+
+def fold(text: str) -> str:
+    """Lower case without accents, character for character."""
+    if text.isascii():
+        return text.lower()
+    points = np.frombuffer(text.encode("utf-32-le", "replace"), np.uint32)
+    return str(np.where(points < _LATIN, _plain_letters().take(points, mode="clip"), points).tobytes(), "utf-32-le")
+
+
+@cache
+def _plain_letters() -> Array:
+    letters = (_STROKED.get(letter, letter).lower() for letter in map(chr, range(_LATIN)))
+    return np.array([ord(unicodedata.normalize("NFD", letter)[0]) for letter in letters], np.uint32)

@@ -1,0 +1,53 @@
+"""The fitted numbers of `auto`: three small networks and a projection. `benchmarks/names_fit.py` writes them."""
+
+from functools import cache
+from importlib.resources import files
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+
+from tracker.compiled import Array
+
+
+class Network(NamedTuple):
+    """One hidden layer beside a linear path. Inputs and outputs have a column per case."""
+
+    into_hidden: Array
+    hidden_bias: Array
+    from_hidden: Array
+    direct: Array
+    bias: Array
+
+    def hidden(self, cues: Array) -> Array:
+        sums = self.into_hidden @ cues
+        sums += self.hidden_bias
+        return np.asarray(np.tanh(sums, out=sums))
+
+    def __call__(self, cues: Array) -> Array:
+        return np.asarray(self.from_hidden @ self.hidden(cues) + self.direct @ cues + self.bias)
+
+
+class Genres(NamedTuple):
+    """What the meanings of all documents share, and the directions in which one person's documents differ most."""
+
+    centre: Array
+    directions: Array  # a row each, scaled by how much of it to take out
+
+    def removed(self, vectors: Array) -> Array:
+        centred = (vectors - self.centre) * vectors.any(axis=1, keepdims=True)
+        return np.asarray(centred - centred @ self.directions.T @ self.directions)
+
+
+class Model(NamedTuple):
+    genres: Genres
+    terms: Network  # a term's cues to its log weight in each view
+    pairs: Network  # two documents' likeness to the log odds that they are about one person
+    context: Network  # the same, given all the other documents
+
+
+@cache
+def shipped_model() -> Model:
+    parts = msgspec.json.decode((files(__package__) / "model.json").read_bytes())
+    genres, *networks = ([np.array(values, np.float32) for values in parts[name].values()] for name in Model._fields)
+    return Model(Genres(*genres), *(Network(*arrays) for arrays in networks))

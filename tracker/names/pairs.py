@@ -1,0 +1,88 @@
+"""The first opinion on each pair of documents, from those two alone. Pairs come in SciPy's condensed order."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.spatial.distance import squareform
+
+from tracker.compiled import Array
+from tracker.names.excerpts import MARKERS, Excerpt
+from tracker.names.meaning import meanings, unit
+from tracker.names.model import Genres, Network
+from tracker.names.table import tabulate
+from tracker.names.terms import Terms, find_terms
+from tracker.names.words import DocumentWords, WordReader
+
+SAME_FORM, OTHER_FORM = range(2)  # rows of the facts
+FLOOR = 0.003  # a cosine below this is as good as none
+
+
+class Evidence(NamedTuple):
+    """All that is known of one name's documents before any fitted number is used."""
+
+    words: DocumentWords
+    terms: Terms
+    meanings: Array
+    facts: Array  # one row per kind, one column per pair
+
+
+def gather(excerpts: Sequence[Excerpt], own_words: Sequence[str], reader: WordReader) -> Evidence:
+    words = reader.read([each.text for each in excerpts], own_words, MARKERS)
+    forms = words.lower_forms()
+    terms = find_terms(excerpts, words, forms, reader.languages)
+    return Evidence(words, terms, meanings(terms, words, forms), _facts(excerpts, terms.unknown))
+
+
+def _facts(excerpts: Sequence[Excerpt], unknown: float) -> Array:
+    """Given names that agree, clash or stand in one document only; shared hosts and contacts; counts of mentions."""
+    agree, clash, lopsided = np.zeros((3, len(excerpts), len(excerpts)), np.float32)
+    for forms in ([each.first_names for each in excerpts], [each.middle_initials for each in excerpts]):
+        shared = _shared(forms)
+        has = shared.diagonal() > 0
+        agree += cosines(shared)
+        clash += np.outer(has, has) & (shared == 0)
+        lopsided += has[:, None] ^ has
+    hosts, contacts = _shared([each.host for each in excerpts]), _shared([each.contacts for each in excerpts])
+    facts = [condensed(each) for each in (agree, clash, lopsided, hosts, np.log1p(contacts))]
+    mentions = np.log1p([each.mentions for each in excerpts], dtype=np.float32) / 2
+    return np.array([*facts, *lesser_and_greater(mentions), np.full_like(facts[0], 2 * unknown)])
+
+
+def _shared(sets: list[set[str]]) -> Array:
+    """How many members each two sets share."""
+    numbers: dict[str, int] = {}
+    sightings = [(numbers.setdefault(each, len(numbers)), at) for at, members in enumerate(sets) for each in members]
+    members, owners = np.array(sightings, np.int64).reshape(-1, 2).T
+    return tabulate(members, owners, len(sets))[0].products(np.ones(len(members), np.float32))
+
+
+def term_weights(terms: Terms, network: Network) -> Array:
+    """One row per view."""
+    return np.asarray(np.exp(network(terms.cues).clip(-12, 6)))
+
+
+def likeness(evidence: Evidence, genres: Genres) -> Array:
+    """The cosines of the documents' meanings. Those of an unknown language are all alike, so they fade out."""
+    vectors = unit(genres.removed(evidence.meanings))
+    return np.asarray(vectors @ vectors.T * np.float32(np.clip(2 - 4 * evidence.terms.unknown, 0, 1)))
+
+
+def pair_cues(evidence: Evidence, products: list[Array], alike: Array) -> Array:
+    """From each view's dot products. The 1 in their cosines keeps two documents of a few weak words apart."""
+    overlaps = [np.log(condensed(cosines(each, 1)) + FLOOR) + 4 for each in products]
+    return np.vstack([*overlaps, 3 * condensed(alike), evidence.facts])
+
+
+def cosines(products: Array, damping: float = 1e-9) -> Array:
+    scale = 1 / np.sqrt(np.maximum(products.diagonal(), 0) + damping)
+    return np.asarray(products * scale * scale[:, None])
+
+
+def condensed(square: Array) -> Array:
+    return np.asarray(squareform(square, "tovector", checks=False))
+
+
+def lesser_and_greater(values: Array) -> tuple[Array, Array]:
+    """Of each pair's two values."""
+    return condensed(np.minimum.outer(values, values)), condensed(np.maximum.outer(values, values))

@@ -1,0 +1,59 @@
+"""The term-document matrix, stored by term, and the documents' dot products."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from tracker.compiled import Array, kernel
+
+
+class Table(NamedTuple):
+    """One row for each term of each document, ordered by term and then by document."""
+
+    size: int  # documents
+    starts: Array  # term t has the rows from starts[t] to starts[t + 1]
+    documents: Array
+
+    @property
+    def sharers(self) -> Array:
+        """How many documents have each term."""
+        return np.diff(self.starts)
+
+    def normalised(self, weights: Array) -> Array:
+        lengths = np.sqrt(np.bincount(self.documents, weights**2, self.size))
+        return np.asarray(weights / lengths[self.documents], np.float32)
+
+    def matrix(self, weights: Array) -> Any:
+        """Sparse, with a row per term."""
+        return csr_array((weights, self.documents, self.starts), (len(self.starts) - 1, self.size))
+
+    def products(self, weights: Array) -> Array:
+        """All dot products of documents, given one weight per row."""
+        products = np.zeros((self.size, self.size), np.float32)
+        _add_products(self.starts, self.documents, weights, products)
+        return products
+
+
+def tabulate(terms: Array, documents: Array, size: int) -> tuple[Table, Array, Array]:
+    """From sightings of terms in document order: the table, each sighting's row and each row's first sighting."""
+    count = len(terms)
+    order = np.sort(terms.astype(np.int64) * count + np.arange(count)) % max(count, 1)
+    new_term = np.diff(terms[order], prepend=-1) != 0
+    new_row = new_term | (np.diff(documents[order], prepend=-1) != 0)
+    row = np.empty(count, np.int64)
+    row[order] = new_row.cumsum() - 1
+    first = order[new_row]
+    return Table(size, np.append(np.flatnonzero(new_term[new_row]), len(first)), documents[first]), row, first
+
+
+@kernel
+def _add_products(starts: Array, documents: Array, weights: Array, products: Array) -> None:
+    for term in range(len(starts) - 1):
+        for one in range(starts[term], starts[term + 1]):
+            line, weight = products[documents[one]], weights[one]
+            for other in range(one, starts[term + 1]):
+                line[np.uint64(documents[np.uint64(other)])] += weight * weights[np.uint64(other)]
+    for one in range(len(products)):
+        for other in range(one):
+            products[one, other] = products[other, one]

@@ -1,0 +1,115 @@
+"""Each document's words, two-word phrases and numbers, with the cues that say how much each tells about the person.
+
+No cue depends on letter case: a word's rarity says as much as its capital, and lower-cased text keeps it.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from tracker.compiled import Array, kernel
+from tracker.names.background import UNKNOWN, rarity
+from tracker.names.excerpts import Excerpt
+from tracker.names.table import Table, tabulate
+from tracker.names.words import DocumentWords
+
+# Of a term: is a phrase, is a number, three rarities, two measures of how many documents have it, and the name's
+# share of unknown words. Of a term in a document, the rest.
+TIMES, NEARNESS, NEAR_NAME, NEXT_TO_NAME, NEAR_SURNAME, IN_URL, IN_TITLE = range(8, 15)
+TERM_CUES = 15
+
+_URL, _TITLE = range(2)
+_FAR = 1000.0  # words
+
+
+class Terms(NamedTuple):
+    table: Table
+    cues: Array  # one row per cue, one column per row of the table
+    first: Array  # the first and last token of a sighting outside the URL, or -1
+    last: Array
+    unknown: float  # the share of words that no frequency list has, as in a language that was not configured
+
+
+def find_terms(excerpts: Sequence[Excerpt], words: DocumentWords, forms: list[str], languages: Sequence[str]) -> Terms:
+    """`words` are the excerpts', and `forms` their lower-case forms."""
+    field, to_name, to_surname = np.empty((3, len(words.word)), np.float32)
+    _locate(words.marker, words.starts, field, to_name, to_surname)
+    singles = np.flatnonzero(words.word >= 0)
+    seconds = singles[words.joined[singles] & (words.word[singles - 1] >= 0) & (field[singles] != _URL)]
+    first, last = np.concatenate([singles, seconds - 1]), np.concatenate([singles, seconds])
+
+    # A word's key is its number. The phrases follow the words, and the numbers follow the phrases.
+    known = words.word.max(initial=0) + 1
+    numbers: dict[str, int] = {}
+    numbered = [
+        (numbers.setdefault(number, len(numbers)), document)
+        for document, each in enumerate(excerpts)
+        for number in sorted(each.numbers)
+    ]
+    number, owner = np.array(numbered, np.int64).reshape(-1, 2).T
+    phrases = (words.word[seconds - 1] + 1) * known + words.word[seconds]
+    keys = np.concatenate([words.word[singles], phrases, (known + 1) * known + number])
+    table, row, sighting = tabulate(keys, np.concatenate([words.document[last], owner]), len(excerpts))
+
+    rare = np.full((2, known + 1), UNKNOWN, np.float32)
+    for of_word, of_form in zip(rare, rarity(forms, languages), strict=True):
+        np.minimum.at(of_word, words.word[singles], of_form[words.form[singles]])
+    unknown = float(np.count_nonzero(rare[0, words.word[singles]] >= UNKNOWN) / (len(singles) + 20))
+    cues = np.zeros((TERM_CUES, len(table.documents)), np.float32)
+    cues[: TIMES - 1] = np.repeat(_term_cues(table, keys[sighting[table.starts[:-1]]], rare), table.sharers, axis=1)
+    cues[TIMES - 1] = 2 * unknown
+    spelled_by = np.full(len(table.documents), -1)
+    _tally(row, last, field, to_name, to_surname, cues, spelled_by)
+    cues[[TIMES, NEARNESS]] = np.log1p(cues[[TIMES, NEARNESS]])
+    return Terms(table, cues, np.append(first, -1)[spelled_by], np.append(last, -1)[spelled_by], unknown)
+
+
+def _term_cues(table: Table, keys: Array, rare: Array) -> Array:
+    """`rare` has a column per word, and a last one for numbers."""
+    known = rare.shape[1] - 1
+    leading, word = np.divmod(keys, known)
+    is_number = leading > known
+    word[is_number] = known
+    is_phrase = (leading > 0) & ~is_number
+    one, other = (rare.take(each, axis=1) / 3 - 4 for each in (np.where(is_phrase, leading - 1, word), word))
+    sharers = table.sharers.astype(np.float32)
+    spread = np.log(sharers) / 2, 2 * np.sqrt((sharers - 1) / (table.size + 10))
+    return np.array([is_phrase, is_number, *np.minimum(one, other), np.maximum(one[1], other[1]), *spread], np.float32)
+
+
+@kernel
+def _locate(marker: Array, starts: Array, field: Array, to_name: Array, to_surname: Array) -> None:
+    """Each token's field, and how many words part it from the nearest full name and the nearest surname."""
+    for document in range(len(starts) - 1):
+        current, name, surname = _URL, _FAR, _FAR
+        for token in range(starts[document], starts[document + 1]):
+            current += marker[token] == 0
+            name = 0.0 if marker[token] == 1 else name + 1
+            surname = 0.0 if marker[token] == 2 else surname + 1
+            field[token], to_name[token], to_surname[token] = current, name, surname
+        for token in range(starts[document + 1] - 2, starts[document] - 1, -1):
+            to_name[token] = min(to_name[token], to_name[token + 1] + 1)
+            to_surname[token] = min(to_surname[token], to_surname[token + 1] + 1)
+
+
+@kernel
+def _tally(
+    rows: Array, tokens: Array, field: Array, to_name: Array, to_surname: Array, cues: Array, spelled_by: Array
+) -> None:
+    """Adds each sighting to the cues of its row."""
+    for sighting, token in enumerate(tokens):
+        row = rows[sighting]
+        if field[token] == _URL:
+            cues[IN_URL, row] = 1
+            continue
+        spelled_by[row] = sighting
+        if field[token] == _TITLE:
+            cues[IN_TITLE, row] = 1
+            continue
+        near = 20 / (20 + to_name[token])
+        cues[TIMES, row] += 1
+        cues[NEARNESS, row] += near * near
+        cues[NEAR_NAME, row] = max(cues[NEAR_NAME, row], 2 * near)
+        cues[NEXT_TO_NAME, row] = max(cues[NEXT_TO_NAME, row], 6 / (2 + to_name[token]))
+        cues[NEAR_SURNAME, row] = max(cues[NEAR_SURNAME, row], 20 / (10 + to_surname[token]))

@@ -1,0 +1,65 @@
+"""One name's documents as numbered words, whatever was analysed before them."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+
+from tracker.compiled import Array
+from tracker.config.text import TextConfig
+from tracker.records import Text
+from tracker.text.analyzer import Analyzer
+from tracker.text.hashing import hash_strings
+from tracker.text.words import SPELLING_BYTES
+
+
+class DocumentWords(NamedTuple):
+    """Document i's tokens run from `starts[i]` to `starts[i + 1]`. The next five arrays have an entry per token."""
+
+    starts: Array
+    document: Array
+    word: Array  # -1 for the name's own words and for markers
+    marker: Array  # its index among the markers, or -1
+    joined: Array
+    form: Array
+    forms: Array  # as written, in UTF-8
+
+    def spelling(self, token: int) -> str:
+        return str(self.forms[self.form[token]], "utf-8")
+
+    def lower_forms(self) -> list[str]:
+        return b"\0".join(self.forms.tolist()).decode().lower().split("\0")
+
+
+class WordReader:
+    def __init__(self, config: TextConfig) -> None:
+        self.languages = config.languages
+        self._analyzer = Analyzer(msgspec.structs.replace(config, features="words"))
+
+    def read(self, texts: Sequence[str], own_words: Sequence[str], markers: Sequence[str] = ()) -> DocumentWords:
+        # On one line a text isn't taken for mail, and keeps the signatures that tell who a person is.
+        found = self._analyzer.analyze([Text(text.replace("\n", " | ")) for text in [*texts, " ".join(own_words)]])
+        starts, entries = found.starts[:-1].copy(), found.tokens["entry"].astype(np.int64)
+        is_used = np.zeros(entries.max(initial=0) + 1, bool)
+        is_used[entries] = True
+        used = np.flatnonzero(is_used)
+        place = np.empty(len(is_used), np.int64)
+        place[used] = np.arange(len(used))
+        form, own_forms = np.split(place[entries], starts[-1:])
+
+        # Words are numbered in the order of their hashes, so the analyser's caches leave no trace.
+        word = np.unique(found.lexicon["word"][used], return_inverse=True)[1]
+        marker, hashes = np.full(len(used), -1, np.int8), found.lexicon["form"][used]
+        for index, hashed in enumerate(hash_strings(markers)):
+            marker[hashes == hashed] = index
+        word[np.isin(word, word[own_forms]) | (marker >= 0)] = -1
+        return DocumentWords(
+            starts,
+            np.repeat(np.arange(len(texts)), np.diff(starts)),
+            word[form],
+            marker[form],
+            found.tokens["joined"][: len(form)].copy(),
+            form,
+            found.lexicon["spelling"].view(f"S{SPELLING_BYTES}")[used, 0],
+        )
