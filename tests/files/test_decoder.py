@@ -80,6 +80,7 @@ def tracker():
     return Tracker()
 
 
+@pytest.mark.property
 @settings(max_examples=300, deadline=None, derandomize=True)
 @given(st.binary() | st.text().map(str.encode) | records.map(msgspec.json.encode))
 def test_any_bytes_give_an_assignment_or_a_reason(tracker, value):

@@ -157,6 +157,7 @@ fragments = st.sampled_from(
 any_texts = st.lists(st.text() | st.lists(fragments, max_size=20).map("".join), max_size=6)
 
 
+@pytest.mark.property
 @settings(max_examples=300, deadline=None, derandomize=True)
 @given(any_texts)
 def test_any_texts_give_the_same_words_together_as_alone(default, texts):

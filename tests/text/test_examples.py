@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from tracker.config.text import TextConfig
 from tracker.records import Example, Text
 from tracker.text.examples import example, mask
+from tracker.text.screening import masked
 
 PRIVATE = [
     "jane.doe+news@mail.example.co.uk",
@@ -29,10 +30,10 @@ PRIVATE = [
 @pytest.mark.parametrize("private", PRIVATE)
 def test_addresses_phones_and_cards_are_masked_and_were_never_words(default, private):
     text = f"Refund failed, write {private}. Urgent"
-    masked = mask(text)
-    assert masked.startswith("Refund failed, write ")
-    assert not any(map(str.isalnum, masked.removeprefix("Refund failed, write ").removesuffix("Urgent")))
-    assert default.tokens(masked) == default.tokens(text)
+    hidden = mask(text)
+    assert hidden.startswith("Refund failed, write ")
+    assert not any(map(str.isalnum, hidden.removeprefix("Refund failed, write ").removesuffix("Urgent")))
+    assert default.spelled(text) == "Refund failed write Urgent"
 
 
 @pytest.mark.parametrize(
@@ -70,3 +71,18 @@ def test_an_example_is_short_and_its_own_example(text):
     once = example(Text(text), config)
     assert len(once.text) <= 40
     assert example(Text(once.text), config) == once
+
+
+fragments = st.sampled_from([*PRIVATE, *" -.@a7٣é\n", "0x", "F7701", "2014-07-17 ", "10.0.17763"])
+
+
+@pytest.mark.property
+@settings(max_examples=300, deadline=None, derandomize=True)
+@given(st.lists(st.lists(fragments, max_size=8).map("".join), max_size=4))
+def test_a_masked_text_stands_in_for_the_text(default, texts):
+    hidden = list(map(mask, texts))
+    assert masked(texts) == hidden == masked(hidden)
+    assert default.tokens(*hidden) == default.tokens(*texts)
+    assert [example(Text(text), TextConfig()) for text in hidden] == [
+        example(Text(text), TextConfig()) for text in texts
+    ]

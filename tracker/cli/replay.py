@@ -50,16 +50,19 @@ def command(
         if not (resume or overwrite):
             results.require_unused()
 
+        from tracker.api import warm_up
         from tracker.service.replay import Replay
 
         replay = Replay(reader, results, loaded, resume)
         metrics = _serve(loaded, replay.tracker, stack) if serve else None
-        # A batch is thousands of short-lived objects with no cycles, which the collector would sift again and again.
-        gc.freeze()
-        gc.set_threshold(100_000)
-        started = time.monotonic()
         with progress() as bar:
-            task = bar.add_task("Reading", total=reader.size)
+            task = bar.add_task("Starting (the first run compiles)", total=reader.size)
+            warm_up()
+            bar.update(task, description="Reading")
+            # A batch is thousands of short-lived objects with no cycles, which the collector would sift for nothing.
+            gc.freeze()
+            gc.set_threshold(100_000)
+            started = time.monotonic()
 
             def observe(update: "Update", batch: "Batch") -> None:
                 news = f"{replay.tally.texts:,} texts, {replay.tally.events['emerged']:,} topics"

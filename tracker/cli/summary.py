@@ -4,7 +4,7 @@ from heapq import nlargest
 
 from rich.table import Table
 
-from tracker.cli.terminal import err, out, printable
+from tracker.cli.terminal import counted, err, out, printable
 from tracker.files.reader import Reader
 from tracker.files.results import REJECTED, Results
 from tracker.records import Lifetime, Topic
@@ -25,9 +25,11 @@ def print_summary(replay: Replay, reader: Reader, results: Results, seconds: flo
     else:
         rate = f" ({tally.texts / seconds:,.0f} a second)" if tally.texts >= 1000 else ""
         spread = f" of {len(streams):,} streams" if len(streams) > 1 else ""
-        rejected = f", and rejected {_count(tally.rejected, 'record')}" if tally.rejected else ""
-        lines = [f"Read {_count(tally.texts, 'text')}{spread} in {seconds:.1f} s{rate}{rejected}."]
+        rejected = f", and rejected {counted(tally.rejected, 'record')}" if tally.rejected else ""
+        lines = [f"Read {counted(tally.texts, 'text')}{spread} in {seconds:.1f} s{rate}{rejected}."]
         lines.append(_findings(tally, topics))
+    if topics and not any(topic.lifetime.first_time for topic in topics):
+        lines.append("The texts have no times. If a field holds them, name it in input.fields.timestamp.")
     if tally.skipped:
         lines.insert(0, f"Went on after record {tally.skipped:,} of {reader.name}, where the earlier run stopped.")
     lines.append(f"Results are in {results.folder}" + (f": open {results.report}" if results.report.exists() else "."))
@@ -38,10 +40,10 @@ def print_summary(replay: Replay, reader: Reader, results: Results, seconds: flo
 def _print_problems(tally: Tally, reader: Reader, results: Results) -> None:
     lines = [f"Rejected line {each.line}: {each.reason}." for each in tally.first_rejections]
     if tally.rejected:
-        lines.append(f"See {results.folder / REJECTED} for the {_count(tally.rejected, 'rejected record')}.")
+        lines.append(f"See {results.folder / REJECTED} for the {counted(tally.rejected, 'rejected record')}.")
     if tally.interrupted:
         way_on = "Add --resume to go on." if reader.fingerprint else "Pipe the rest in with --resume to go on."
-        lines.append(f"Stopped after {_count(tally.skipped + tally.texts + tally.rejected, 'record')}. {way_on}")
+        lines.append(f"Stopped after {counted(tally.skipped + tally.texts + tally.rejected, 'record')}. {way_on}")
     for line in lines:
         err.print(printable(line), style="yellow", soft_wrap=True)
 
@@ -51,7 +53,7 @@ def _findings(tally: Tally, topics: list[Topic]) -> str:
         return "No topic was found: a topic needs several different texts that share words."
     events = ", ".join(f"{count:,} {kind}" for kind, count in tally.events.most_common()) or "none"
     live = sum(topic.state == "live" for topic in topics)
-    return f"Topic events: {events}. {_count(tally.alarms, 'alarm')}; {_count(live, 'live topic')} at the end."
+    return f"Topic events: {events}. {counted(tally.alarms, 'alarm')}; {counted(live, 'live topic')} at the end."
 
 
 def biggest_topics(topics: list[Topic], with_stream: bool) -> Table:
@@ -76,7 +78,3 @@ def _span(lifetime: Lifetime) -> str:
     if first.date() == last.date():
         return f"{first:%Y-%m-%d %H:%M} to {last:%H:%M}Z"
     return f"{first:%Y-%m-%d} to {last:%Y-%m-%d}"
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

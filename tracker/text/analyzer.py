@@ -14,6 +14,7 @@ from tracker.text.chunks import MAX_CHUNKS, SIGHTING, as_octets, find_chunks
 from tracker.text.hashing import pack
 from tracker.text.languages import stop_words
 from tracker.text.lexicon import MAX_ENTRIES, Lexicon, grown
+from tracker.text.screening import masked
 from tracker.text.selection import UNKNOWN, choose_words, language_table
 from tracker.text.unspaced import with_spaces
 from tracker.text.words import TOKEN, Words
@@ -48,9 +49,9 @@ class Analyzer:
     def select(self, texts: Sequence[Text]) -> list[str]:
         """The texts cut down to the configured parts of speech or entities: the costly step, which workers can do."""
         if self._config.features == "words":
-            return contents([text.text[:MAX_ANALYSED] for text in texts])
-        pending = [text.text[:MAX_ANALYSED] for text in texts if text.selected is None]
-        tagged = iter(self._tagger.select(contents(pending)) if pending else [])
+            return _cleaned(texts)
+        pending = [text for text in texts if text.selected is None]
+        tagged = iter(self._tagger.select(_cleaned(pending)) if pending else [])
         return [next(tagged) if text.selected is None else text.selected for text in texts]
 
     def analyze(self, texts: Sequence[Text]) -> Words:
@@ -103,6 +104,11 @@ class Analyzer:
         from tracker.text.tagger import Tagger
 
         return Tagger(self._config)
+
+
+def _cleaned(texts: Sequence[Text]) -> list[str]:
+    """Masked first: no part of a private number becomes a keyword, and a stored, masked text gives the same words."""
+    return contents([text[:MAX_ANALYSED] for text in masked([text.text for text in texts])])
 
 
 @lru_cache(256)

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import Stemmer
 
+from tracker.compiled import Array
 from tracker.config.text import stop_word_files
 from tracker.text.spelling import keys_of
 
@@ -35,7 +36,7 @@ _FIRST_GREEK = "\u0370"
 _TELLTALE_LETTERS = re.compile(
     r"(?P<fi>ää|öö|äi|öi|äy|öy|yö|ä$)|(?P<hu>[őű])|(?P<tr>[ğı])|(?P<cs>[řěů])|(?P<pl>[łńśź])|(?P<lt>[ėįų])"
 )
-_FINNISH_ENDINGS = ("ssa", "lta", "ksi", "inen", "iin", "aan", "taa", "uu", "oon", "uun", "kin", "nut", "sta", "lla")
+_FINNISH_ENDINGS = {"ssa", "sta", "lla", "lta", "ksi", "nen", "iin", "aan", "oon", "uun", "taa", "tuu", "kin", "nut"}
 
 _MORE_ENGLISH = """
 said says mr mrs ms rt pls plz thx dont doesnt didnt cant wont isnt im ive hi hello dear thanks thank http https htt www
@@ -76,15 +77,17 @@ class StopWords:
         self.lists = np.ascontiguousarray(table[:, : len(self.codes)])  # group × language
         self.look_alike = table[:, len(self.codes)]
 
-    def telltale_groups(self, keys: list[str]) -> list[int]:
+    def telltale_groups(self, keys: list[str]) -> Array:
         """For each word, the group of the one language that it looks like, or 0."""
-        finnish = self._only["fi"]
-        return [
-            self._only[str(letters.lastgroup)]
-            if not key.isascii() and (letters := _TELLTALE_LETTERS.search(key))
-            else finnish * (len(key) > 6 and key.endswith(_FINNISH_ENDINGS))
-            for key in keys
+        groups = np.zeros(len(keys), np.int16)
+        groups[[index for index, key in enumerate(keys) if len(key) > 6 and key[-3:] in _FINNISH_ENDINGS]] = self._only[
+            "fi"
         ]
+        if not "".join(keys).isascii():
+            for index, key in enumerate(keys):
+                if not key.isascii() and (letters := _TELLTALE_LETTERS.search(key)):
+                    groups[index] = self._only[str(letters.lastgroup)]
+        return groups
 
 
 @cache
@@ -110,6 +113,8 @@ class Stems:
 
     def of(self, keys: list[str], language: str) -> list[str]:
         latin = self._for_script("LATIN", language)
+        if "".join(keys).isascii():
+            return self._stem(keys, latin)
         if latin == "en":
             keys = [key if key.isascii() else _unstressed(key) for key in keys]
         stems = self._stem(keys, latin)
