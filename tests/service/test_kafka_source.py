@@ -68,7 +68,12 @@ def test_usable_records_are_read_however_they_come(deployment):
         producer.begin_transaction()
         producer.send(deployment.topics.texts, b"never committed").get()
         producer.abort_transaction()
-    produce(deployment, [b'{"id": "last", "text": "printer"}'])
+
+    class Latin1(str):
+        def encode(self, *_):
+            return super().encode("latin-1")
+
+    produce(deployment, [{"value": b'{"id": "last", "text": "printer"}', "headers": [(Latin1("clé"), b"")]}])
     with deployment.running():
         ids = wait_for_ids(deployment, 7)
     assert ids == ["gzip", "snappy", "lz4", "zstd", "registry", f"{deployment.topics.texts}:0:5", "last"]
@@ -200,7 +205,7 @@ def test_a_model_that_is_rebuilt_differently_takes_new_topic_ids(deployment, no_
     texts = ticket_texts(1500)
     deployment.send(texts[:1000])
     with monkeypatch.context() as older_code:
-        older_code.setattr(journal.Published, "digest", 0)
+        older_code.setattr(journal.Published, "digest", lambda *_: (1, 1))
         with deployment.running():
             deployment.catch_up()
     ((assignments, events),) = deployment.replayed(texts[:1000]).values()

@@ -8,10 +8,11 @@ def command(config: ConfigFile = None, overrides: Overrides = None) -> None:
     """The daemon: texts from Kafka in, assignments and topic events out, exactly once."""
     loaded = settings(config, overrides)
 
-    from tracker.service.lifetime import stop_on_signals
+    from tracker.service.lifetime import settle_memory, stop_on_signals
 
     with stop_on_signals() as stop:
         from tracker.service.kafka_source import run_on_kafka
 
+        settle_memory()
         metrics = run_on_kafka(loaded, stop)
     err.print(f"Stopped after {metrics.records:,} records, {metrics.dead_letters:,} of them dead letters.")

@@ -1,8 +1,6 @@
 """The saved form of a model, the same in a file and in the state topic. docs/state.md describes the format."""
 
 import hashlib
-import math
-import os
 import struct
 from itertools import chain
 from pathlib import Path
@@ -18,6 +16,7 @@ from tracker.config.loading import Config, from_plain, to_plain
 from tracker.config.model import ModelConfig
 from tracker.config.text import TextConfig
 from tracker.errors import UserError
+from tracker.files.atomic import replacing
 
 FORMAT = 1
 FILE_NAME = "checkpoint.bin"  # in a replay's output folder
@@ -72,8 +71,8 @@ class Checkpoint(Struct, frozen=True):
         manifest = msgspec.json.encode(
             _Manifest(to_plain(self.model), to_plain(self.text), self.analyzer, self.extras, layouts)
         )
-        parts = chain([_MANIFEST_LENGTH.pack(len(manifest)), manifest], map(np.ndarray.tobytes, self.arrays.values()))
-        compressor = zstandard.ZstdCompressor(level=1).compressobj()
+        parts = chain([_MANIFEST_LENGTH.pack(len(manifest)), manifest], map(_memory, self.arrays.values()))
+        compressor = zstandard.ZstdCompressor(level=1, threads=2).compressobj()
         body = b"".join([*map(compressor.compress, parts), compressor.flush()])
         return _HEADER.pack(_MAGIC, FORMAT, len(body), hashlib.sha256(body).digest()) + body
 
@@ -86,9 +85,9 @@ class Checkpoint(Struct, frozen=True):
             manifest = msgspec.json.decode(reader.read(length), type=_Manifest)
             arrays = {}
             for name, description, shape in manifest.arrays:
-                element = _element_type(description)
-                raw = bytearray(reader.read(math.prod(shape) * element.itemsize))
-                arrays[name] = np.frombuffer(raw, element).reshape(shape)
+                arrays[name] = np.empty(shape, _element_type(description))
+                if arrays[name].nbytes and reader.readinto(_memory(arrays[name])) < arrays[name].nbytes:
+                    raise ValueError(f"the array {name} is short")
             model, text = from_plain(manifest.model, ModelConfig), from_plain(manifest.text, TextConfig)
         except (UserError, ValueError, TypeError, struct.error, zstandard.ZstdError, msgspec.DecodeError) as error:
             raise CheckpointError(
@@ -99,15 +98,8 @@ class Checkpoint(Struct, frozen=True):
 
     def save(self, path: Path) -> None:
         """Replace the file in one step, so that a crash leaves the old checkpoint or the new one."""
-        draft = path.with_name(f".{path.name}.{os.getpid()}")
-        try:
-            with draft.open("wb") as file:
-                file.write(self.to_bytes())
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
+        with replacing(path) as file:
+            file.write(self.to_bytes())
 
     @classmethod
     def load(cls, path: Path) -> Self:
@@ -117,7 +109,7 @@ class Checkpoint(Struct, frozen=True):
             raise CheckpointError(f"Can't read the checkpoint {path}: {error.strerror}") from None
 
 
-def _checked_body(data: bytes, origin: str) -> bytes:
+def _checked_body(data: bytes, origin: str) -> memoryview:
     way_out = "Use an earlier copy, or start a new model."
     if not _MAGIC.startswith(data[: len(_MAGIC)]):
         raise CheckpointError(f"{origin} is not a tracker checkpoint, or its start is damaged. {way_out}")
@@ -129,12 +121,17 @@ def _checked_body(data: bytes, origin: str) -> bytes:
             f"{origin} has format {version}, from a newer version; this one reads format {FORMAT}. "
             "Upgrade topic-tracker, or start a new model."
         )
-    body = data[_HEADER.size :]
+    body = memoryview(data)[_HEADER.size :]
     if len(body) < length:
         raise CheckpointError(f"{origin} is truncated: {length - len(body):,} bytes are missing. {way_out}")
     if version != FORMAT or len(body) != length or hashlib.sha256(body).digest() != checksum:
         raise CheckpointError(f"{origin} is damaged: its checksum does not match. {way_out}")
     return body
+
+
+def _memory(array: NDArray[Any]) -> Any:
+    """The bytes of an array, not copied if they lie in order."""
+    return array.ravel().view(np.uint8).data
 
 
 def _describe(element: np.dtype[Any]) -> Any:

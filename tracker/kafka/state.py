@@ -23,6 +23,10 @@ OFFSET_NOTE = "tracker state"
 _HEAD, _TOPIC_IDS = b"head", b"topic-ids"
 
 
+# CRC-32 of the events, and of the assignments, that were published since the snapshot.
+Digest = tuple[int, int]
+
+
 class Head(Struct, kw_only=True):
     """Ends every transaction, and says which records make up the state."""
 
@@ -34,6 +38,8 @@ class Head(Struct, kw_only=True):
     snapshot_chunks: int = 0  # none after a reset
     journal_chunks: int = 0
     journal_checksum: int = 0
+    digest: Digest = (0, 0)
+    snapshot_at: float = 0.0  # epoch seconds
     saved_at: float = 0.0
 
     def keys(self) -> list[bytes]:
@@ -66,7 +72,7 @@ class StateWriter:
         """Replace the snapshot and empty the journal. Keys are used again, so compaction bounds the topic."""
         head, chunks = self.head, self._chunks("snapshot", 0, checkpoint)
         stale = [*_keys("journal", 0, head.journal_chunks), *_keys("snapshot", len(chunks), head.snapshot_chunks)]
-        head.snapshot_chunks, head.journal_chunks, head.journal_checksum = len(chunks), 0, 0
+        head.snapshot_chunks, head.journal_chunks, head.journal_checksum, head.digest = len(chunks), 0, 0, (0, 0)
         return [*map(self.record, stale), *chunks]
 
     def journal(self, entry: bytes) -> list[Message]:

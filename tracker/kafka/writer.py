@@ -2,12 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
 from kafka import ConsumerGroupMetadata, OffsetAndMetadata, TopicPartition
-from kafka.errors import KafkaError
 from kafka.partitioner.default import murmur2
 
 from tracker.kafka.batches import Message
@@ -52,8 +50,7 @@ class Writer:
 
     def close(self) -> None:
         """Drop what has not been flushed."""
-        with suppress(KafkaError):
-            self._producer.close(timeout=0)
+        self._producer.abandon()
 
 
 class Transactions(Writer):

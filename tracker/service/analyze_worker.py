@@ -10,6 +10,7 @@ from tracker.errors import RecordError
 from tracker.kafka.clients import Clients
 from tracker.kafka.topics import ensure_topics
 from tracker.kafka.writer import Message, Record
+from tracker.records import Text
 from tracker.service.intake import Analyzed, Intake
 from tracker.service.worker import Job, Outcome, run_worker
 from tracker.text.analyzer import Analyzer
@@ -25,6 +26,7 @@ _BATCH_RECORDS = 500
 def run_analyze_worker(config: Config, stop: Event) -> None:
     topics, analyzer, intake = config.kafka.topics, Analyzer(config.text), Intake(config)
     encode = msgspec.json.Encoder().encode
+    analyzer.select([Text("A missing spaCy model shows now.")])
     limit = ensure_topics(Clients(config.kafka), [topics.analyzed]).record_limit
     if config.text.features == "words":
         log.warning("With text.features=words there is nothing costly to do, and the daemon is faster alone")

@@ -1,20 +1,20 @@
 """The journal: which texts a model was fed since its snapshot, and a digest of what it answered."""
 
 import logging
+import time
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
 import msgspec
 import zstandard
-from msgspec import Struct
 
 from tracker.api import Tracker
 from tracker.config import Config
 from tracker.errors import RecordError
 from tracker.files.checkpoint import Checkpoint, CheckpointError
-from tracker.kafka.state import WAY_OUT, Saved
+from tracker.kafka.state import WAY_OUT, Digest, Saved
 from tracker.records import Event, Text, Update
 
 log = logging.getLogger(__name__)
@@ -32,25 +32,21 @@ class Published(NamedTuple):
     def of(cls, update: Update) -> "Published":
         return cls(_encoder.encode_lines(update.events), _encoder.encode_lines(update.assignments))
 
-    @property
-    def digest(self) -> int:
-        return zlib.crc32(self.assignments, zlib.crc32(self.events))
-
-
-class _Entry(Struct):
-    texts: list[Text]
-    digest: int
+    def digest(self, so_far: Digest) -> Digest:
+        """It is the same however the texts were batched."""
+        return zlib.crc32(self.events, so_far[0]), zlib.crc32(self.assignments, so_far[1])
 
 
 class Rebuilt(NamedTuple):
     tracker: Tracker
-    texts: int  # in the journal
-    diverged: bool
-    unannounced: list[Event]  # of the topics that a diverged model has in place of the published ones
+    texts: int = 0  # in the journal
+    seconds: float = 0.0  # of the processor, for those
+    diverged: bool = False
+    unannounced: Sequence[Event] = ()  # of the topics that a diverged model has in place of the published ones
 
 
-def journal_entry(texts: Sequence[Text], published: Published) -> bytes:
-    return zstandard.compress(_encoder.encode_lines([_Entry(list(texts), published.digest)]), 1)
+def journal_entry(texts: Sequence[Text]) -> bytes:
+    return zstandard.compress(_encoder.encode_lines(texts), 1)
 
 
 def rebuild(saved: Saved, config: Config, origin: str, analyzer: str | None = None) -> Rebuilt:
@@ -65,13 +61,11 @@ def rebuild(saved: Saved, config: Config, origin: str, analyzer: str | None = No
         except CheckpointError as error:
             raise CheckpointError(f"{error}\n{WAY_OUT}") from None
 
-    tracker, texts = from_snapshot(), 0
-    for entry in _entries(saved.journal):
-        texts += len(entry.texts)
-        if Published.of(tracker.feed(entry.texts)).digest != entry.digest:
-            break
-    else:
-        return Rebuilt(tracker, texts, False, [])
+    lines = zstandard.ZstdDecompressor().stream_reader(saved.journal, read_across_frames=True).readall()
+    texts = msgspec.json.Decoder(Text).decode_lines(lines)
+    tracker, started = from_snapshot(), time.thread_time()
+    if Published.of(tracker.feed(texts)).digest((0, 0)) == saved.head.digest:
+        return Rebuilt(tracker, len(texts), time.thread_time() - started)
 
     log.error(
         "MODEL DIVERGED: this version rebuilds another model from the journal than the one that was published. "
@@ -80,19 +74,17 @@ def rebuild(saved: Saved, config: Config, origin: str, analyzer: str | None = No
     # Once more, so that no rebuilt topic takes an id that subscribers know as another.
     tracker = from_snapshot()
     reserve_topic_ids(tracker, saved.next_topic_ids)
-    journalled = [text for entry in _entries(saved.journal) for text in entry.texts]
-    events = tracker.feed(journalled).events
+    events = tracker.feed(texts).events
     unannounced = [event for event in events if event.data.topic >= saved.next_topic_ids.get(event.data.stream, 0)]
-    return Rebuilt(tracker, len(journalled), True, unannounced)
+    return Rebuilt(tracker, len(texts), diverged=True, unannounced=unannounced)
 
 
-def reserve_topic_ids(tracker: Tracker, next_topic_ids: dict[str, int]) -> None:
+def reserve_topic_ids(tracker: Tracker, next_topic_ids: dict[str, int]) -> bool:
+    """Whether that changed the model."""
+    changed = False
     for name, next_id in next_topic_ids.items():
         with suppress(RecordError):  # past the limit, the stream gets no topics at all
             tracker.admit(name)
-            tracker.streams[name].next_topic_id = max(tracker.streams[name].next_topic_id, next_id)
-
-
-def _entries(journal: bytes) -> Iterator[_Entry]:
-    lines = zstandard.ZstdDecompressor().stream_reader(journal, read_across_frames=True).readall()
-    return map(msgspec.json.Decoder(_Entry).decode, lines.splitlines())
+            changed |= tracker.streams[name].next_topic_id < next_id
+            tracker.streams[name].next_topic_id = next_id
+    return changed

@@ -30,6 +30,7 @@ from tracker.web.metrics import Metrics
 from tracker.web.site import serve
 
 _POLL_SECONDS = 0.2
+_GATHER_SECONDS = 0.04  # between transactions when there is no backlog: each costs the broker six requests
 _MIN_READ_AHEAD = 200  # records of each partition
 
 
@@ -56,8 +57,10 @@ class KafkaSource:
         clients = Clients(kafka)
         self._shares, record_limit = ensure_daemon_topics(clients)
         warm_up()  # before joining, so that a standby takes over without compiling
-        self._analyzer = Analyzer(config.text).version
-        self._intake = AnalyzedIntake(self._analyzer) if kafka.analyzed else Intake(config)
+        self._analyzer = Analyzer(config.text)
+        if not kafka.analyzed:
+            self._analyzer.select([Text("A missing spaCy model shows now.")])
+        self._intake = AnalyzedIntake(self._analyzer.version) if kafka.analyzed else Intake(config)
         self._reader = StateReader(clients)
         self._member = Member(
             clients,
@@ -69,15 +72,17 @@ class KafkaSource:
             record_limit=record_limit,
             all_or_nothing=not kafka.keyed_by_stream,
         )
-        self._is_busy = False
+        self._is_busy, self._taken_at = False, 0.0
 
     def trackers(self) -> list[Tracker]:
         return [work.model.tracker for work in self._member.work.values()]
 
     def poll(self) -> Iterator[Batch]:
         member, batch_size = self._member, self._config.kafka.batch_size
+        if not self._is_busy:
+            time.sleep(max(0, self._taken_at + _GATHER_SECONDS - time.monotonic()))
         records = member.poll(0 if self._is_busy else _POLL_SECONDS, batch_size)
-        self._is_busy, lag = False, 0
+        self._is_busy, lag = not member.can_commit, 0
         for work in member.work.values():
             for partition in records.keys() & work.backlog.queues.keys():
                 work.backlog.add(partition, records[partition])
@@ -91,13 +96,14 @@ class KafkaSource:
                 member.hold_back(partition, len(queue) >= read_ahead)
             lag += len(backlog) + sum(filter(None, unread.values()))
             if items:
-                self._is_busy |= len(backlog) > 0
+                self._is_busy |= len(backlog) > 0 or len(items) == batch_size
+                self._taken_at = time.monotonic()
                 yield self._batch(share, model.tracker, items)
         self._health.lag = lag
 
     def commit(self, batch: Batch, update: Update) -> bool:
         share, dead_letters, started = self._turn
-        stages = self._member.work[share].model.results(batch.texts, update, time.monotonic() - started)
+        stages = self._member.work[share].model.results(batch.texts, update, time.thread_time() - started)
         stages[-1] += dead_letters
         return self._commit(share, stages)
 
@@ -112,7 +118,8 @@ class KafkaSource:
         self._reader.close()
 
     def _take_up(self, share: Share) -> _Work:
-        model = StoredModel(self._config, share, max(self._shares, share.number + 1), self._reader, self._analyzer)
+        shares = max(self._shares, share.number + 1)
+        model = StoredModel(self._config, share, shares, self._reader, self._analyzer.version)
         self._metrics.settled(model.tracker)
         self._divergences.inc(model.diverged)
         read = partial(self._keyed_text, self._intake) if self._shares > 1 else self._intake.text
@@ -139,7 +146,11 @@ class KafkaSource:
                 dead_letters.append(dead_letter(record, text, topic, share.writer.record_limit))
             else:
                 texts.append(text)
-        self._turn = _Turn(share, dead_letters, time.monotonic())
+        if self._config.text.features != "words":
+            # Tagged here, so that the journal holds the result and a restore needs no tagging.
+            for text, selected in zip(texts, self._analyzer.select(texts), strict=True):
+                text.selected = selected
+        self._turn = _Turn(share, dead_letters, time.thread_time())
         return Batch(tracker, texts, [record.timestamp / 1000 for record, _ in items], len(dead_letters))
 
     def _commit(self, share: Share, stages: Stages) -> bool:

@@ -1,6 +1,6 @@
 """What the long-running commands share: stopping on a signal, and telling the probes how they are."""
 
-import logging
+import gc
 import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,8 +12,6 @@ from prometheus_client import Counter
 from tracker.errors import UserError
 from tracker.web.health import State
 from tracker.web.metrics import WorkerMetrics
-
-log = logging.getLogger(__name__)
 
 _GRACE_SECONDS = 20
 
@@ -40,6 +38,12 @@ def stop_on_signals() -> Iterator[Event]:
         signal.alarm(0)
         for number, handler in earlier.items():
             signal.signal(number, handler)
+
+
+def settle_memory() -> None:
+    """Keep Python's collector from going through the libraries' objects again for every few batches of records."""
+    gc.freeze()
+    gc.set_threshold(100_000)
 
 
 class Monitor:

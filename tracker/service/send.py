@@ -7,6 +7,8 @@ from pathlib import Path
 import msgspec
 
 from tracker.config import Config
+from tracker.errors import UserError
+from tracker.files.names import holds_names, request_parts
 from tracker.files.reader import Reader, Rejection
 from tracker.kafka.clients import Clients
 from tracker.kafka.topics import ensure_topics
@@ -21,7 +23,7 @@ def send_texts(
 ) -> int:
     """A text's own time stays in its value. As the record's time, an old one would have retention delete it."""
     topic, encode, sent = config.kafka.topics.texts, msgspec.json.Encoder().encode, 0
-    with Reader(path, config.input) as reader, _writing(config, topic) as writer:
+    with Reader(path, config.input) as reader, _writing(config, topic, lambda: sent) as writer:
         headers = (SENT_FROM_PIPE if reader.size is None else SENT_FROM_FILE,)
         for batch in reader.batches(first_number):
             messages = []
@@ -42,18 +44,15 @@ def send_texts(
 
 
 def is_for_names(path: Path, config: Config) -> bool:
-    from tracker.files.names import holds_names
-
     # A pipe can't be read twice.
     return path.is_file() and holds_names(path, config)
 
 
 def send_names(path: Path, config: Config, reject: Reject) -> int:
     """The number of requests. The parts of one share a key, and so a partition."""
-    from tracker.files.names import request_parts
-
-    topic, keys = config.kafka.topics.name_requests, set()
-    with _writing(config, topic) as writer:
+    topic = config.kafka.topics.name_requests
+    keys: set[bytes] = set()
+    with _writing(config, topic, keys.__len__) as writer:
         for key, value in request_parts(path, config, writer.record_limit, reject):
             writer.send([Message(topic, key, value)])
             writer.flush()
@@ -62,7 +61,14 @@ def send_names(path: Path, config: Config, reject: Reject) -> int:
 
 
 @contextmanager
-def _writing(config: Config, topic: str) -> Iterator[Writer]:
+def _writing(config: Config, topic: str, count_sent: Callable[[], int]) -> Iterator[Writer]:
     clients = Clients(config.kafka)
-    with clients.explained(), closing(Writer(clients, ensure_topics(clients, [topic]).record_limit)) as writer:
-        yield writer
+    try:
+        with clients.explained(), closing(Writer(clients, ensure_topics(clients, [topic]).record_limit)) as writer:
+            yield writer
+    except UserError as error:
+        if not (sent := count_sent()):
+            raise
+        raise UserError(
+            f"{error}\nAt least the first {sent:,} are in {topic} already: don't send them again."
+        ) from None

@@ -1,7 +1,7 @@
 """Reading and replacing the daemon's saved state from outside."""
 
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from itertools import chain
 from typing import Self
 from urllib.parse import quote
@@ -14,7 +14,7 @@ from tracker.config import Config
 from tracker.errors import UserError
 from tracker.files.checkpoint import Checkpoint
 from tracker.kafka.clients import Clients
-from tracker.kafka.state import Head, Saved, StateReader, StateWriter
+from tracker.kafka.state import Head, Remains, Saved, StateReader, StateWriter
 from tracker.kafka.topics import ensure_topics, partition_count
 from tracker.kafka.writer import Transactions, partition_of
 from tracker.records import EVENT_PREFIX, Event, EventData
@@ -77,38 +77,51 @@ class StateAdmin:
         for group in {self._group, *(head.group for head in heads)}:
             self.require_no_daemon(group)
 
-        # Fence first, as a daemon does: a dead one's open transaction would hide the end of its partition.
-        writers = [Transactions(self._clients, record_limit, f"{self._topics.state}-{number}") for number in numbers]
-        remains = [self._reader.salvage(number) for number in numbers]
-        source = input_topic(self._config.kafka)
-        heads = [each.head for each in remains if each.head and each.head.input == source and not rewind]
-        offsets = dict(chain.from_iterable(head.offsets.items() for head in heads))
-        topic_ids = dict(sorted(chain.from_iterable(each.next_topic_ids.items() for each in remains)))
-        if rewind:
-            self._admin.delete_groups([self._group])
-
-        for number, writer in enumerate(writers):
-            ours = {at: offset for at, offset in offsets.items() if shares == 1 or at == number}
-            head = Head(group=self._group, shares=shares, input=source, offsets=ours)
-            state = StateWriter(self._topics.state, number, head, record_limit)
-            messages, events = [state.record(key) for key in remains[number].keys if key], []
-            if number < shares:
-                next_ids = {name: at for name, at in topic_ids.items() if partition_of(name.encode(), shares) == number}
-                if whole:
-                    part = _part_of(whole, number, shares)
-                    messages += state.snapshot(part.checkpoint().to_bytes())
-                    events = _announcements(part) if announce else []
-                    for name, stream in part.streams.items():
-                        next_ids[name] = max(next_ids.get(name, 0), stream.next_topic_id)
-                messages += [state.topic_ids(next_ids), state.ending()]
-            with closing(writer):
+        with ExitStack() as stack:
+            # Fence first, as a daemon does: a dead one's open transaction would hide the end of its partition.
+            names = [f"{self._topics.state}-{number}" for number in numbers]
+            writers = [stack.enter_context(closing(Transactions(self._clients, record_limit, name))) for name in names]
+            remains = [self._reader.salvage(number) for number in numbers]
+            offsets = self._forget_offsets() if rewind else self._saved_offsets(remains, shares)
+            topic_ids = dict(sorted(chain.from_iterable(each.next_topic_ids.items() for each in remains)))
+            homes = _homes([*topic_ids, *(whole.streams if whole else ())], remains, shares)
+            for number, writer in enumerate(writers):
+                ours = {at: offset for at, offset in offsets.items() if shares == 1 or at == number}
+                head = Head(group=self._group, shares=shares, input=input_topic(self._config.kafka), offsets=ours)
+                state = StateWriter(self._topics.state, number, head, record_limit)
+                messages, events = [state.record(key) for key in remains[number].keys if key], []
+                if number < shares:
+                    next_ids = {name: at for name, at in topic_ids.items() if homes[name] == number}
+                    if whole:
+                        part = Tracker(whole.config)
+                        part.streams = {name: each for name, each in whole.streams.items() if homes[name] == number}
+                        messages += state.snapshot(part.checkpoint().to_bytes())
+                        events = _announcements(part) if announce else []
+                        for name, stream in part.streams.items():
+                            next_ids[name] = max(next_ids.get(name, 0), stream.next_topic_id)
+                    messages += [state.topic_ids(next_ids), state.ending()]
                 writer.commit([event_messages(events, self._topics.events), messages], {}, None)
 
+    def _forget_offsets(self) -> dict[int, int]:
+        result = self._admin.delete_groups([self._group])[self._group]
+        if result not in ("OK", "GroupIdNotFoundError"):
+            raise UserError(f"Can't forget the offsets of the group {self._group}: {result}. Nothing was changed.")
+        return {}
 
-def _part_of(whole: Tracker, number: int, shares: int) -> Tracker:
-    part = Tracker(whole.config)
-    part.streams.update(item for item in whole.streams.items() if partition_of(item[0].encode(), shares) == number)
-    return part
+    def _saved_offsets(self, remains: list[Remains], shares: int) -> dict[int, int]:
+        heads = [each.head for each in remains if each.head and each.head.input == input_topic(self._config.kafka)]
+        offsets = dict(chain.from_iterable(head.offsets.items() for head in heads))
+        # A partition that was added is read whole, whatever kafka.start says.
+        return offsets and dict.fromkeys(range(shares), 0) | offsets
+
+
+def _homes(streams: list[str], remains: list[Remains], shares: int) -> dict[str, int]:
+    """Each stream's partition: where it has been coming in, or else where `send` and Kafka's Java client put it."""
+    homes = {name: partition_of(name.encode(), shares) for name in streams}
+    for number, each in enumerate(remains):
+        if each.head and each.head.shares == shares:
+            homes |= dict.fromkeys(each.next_topic_ids, number)
+    return homes
 
 
 def _announcements(tracker: Tracker) -> list[Event]:

@@ -12,7 +12,7 @@ from tracker.config.kafka import KafkaConfig
 from tracker.files.checkpoint import CheckpointError
 from tracker.kafka.clients import Clients
 from tracker.kafka.membership import Share
-from tracker.kafka.state import OFFSET_NOTE, WAY_OUT, Head, StateReader, StateWriter
+from tracker.kafka.state import OFFSET_NOTE, WAY_OUT, Head, Saved, StateReader, StateWriter
 from tracker.kafka.topics import ensure_topics
 from tracker.kafka.writer import Message
 from tracker.records import Event, Text, Update
@@ -21,8 +21,10 @@ from tracker.service.journal import Published, Rebuilt, journal_entry, rebuild, 
 log = logging.getLogger(__name__)
 
 # A restore repeats the engine's work on the journal, so this bounds the time that it takes.
-_JOURNAL_SECONDS = 2.0
+_JOURNAL_SECONDS = 2.5
 _JOURNAL_BYTES = 32 << 20
+# What a batch costs for each of its streams, in texts. A restore, with its one large batch, is spared that.
+_BATCH_OVERHEAD = 10
 
 Stages = list[list[Message]]
 
@@ -53,43 +55,38 @@ class StoredModel:
 
     def __init__(self, config: Config, share: Share, shares: int, reader: StateReader, analyzer: str) -> None:
         self._config = config.kafka
-        started = time.monotonic()
-        if share.number:
-            # A partition that was added has no state of its own to show that the streams have moved.
-            self._require_ours(reader.head(0), shares, reader.origin(0))
-        origin, saved = reader.origin(share.number), reader.read(share.number)
-        self._require_ours(saved.head if saved else None, shares, origin)
-        if not saved and any(offset.metadata == OFFSET_NOTE for offset in share.committed.values()):
-            raise CheckpointError(
-                f"{origin} is missing, though the group {self._config.group_id} has saved one. "
-                f"Was the topic deleted, or kafka.topics.state changed? {WAY_OUT}"
-            )
+        started, origin = time.monotonic(), reader.origin(share.number)
+        saved = self._read(share, shares, reader)
         if saved and saved.snapshot:
             rebuilt = rebuild(saved, config, origin, analyzer)
-            rebuilt.tracker.reconfigure(config)
             log.info(
                 "Restored %d stream(s) from a snapshot of %d kB and %d journalled texts in %.1f s",
                 *(len(rebuilt.tracker.streams), len(saved.snapshot) // 1000, rebuilt.texts, time.monotonic() - started),
             )
         else:
-            rebuilt = Rebuilt(Tracker(config), 0, False, [])
+            rebuilt = Rebuilt(Tracker(config))
             log.info("%s %s: starting a new model", origin, "was reset" if saved else "is empty")
         self.tracker, self.diverged, self._unannounced = rebuilt.tracker, rebuilt.diverged, rebuilt.unannounced
         self._next_topic_ids = saved.next_topic_ids if saved else {}
-        reserve_topic_ids(self.tracker, self._next_topic_ids)
+        reconfigured = (self.tracker.config.model, self.tracker.config.text) != (config.model, config.text)
+        if reconfigured:
+            self.tracker.reconfigure(config)
+        renumbered = reserve_topic_ids(self.tracker, self._next_topic_ids)
+        # The journal can only follow a snapshot of this very model.
+        self._is_unsaved = not (saved and saved.snapshot) or rebuilt.diverged or reconfigured or renumbered
 
         head = saved.head if saved else Head(group=self._config.group_id, shares=shares, input="")
         if head.input != (topic := input_topic(self._config)):
             head.input, head.offsets = topic, {}
         share.fetched = {TopicPartition(topic, number): at for number, at in head.offsets.items()} | share.fetched
         self._state = StateWriter(self._config.topics.state, share.number, head, share.writer.record_limit)
-        self._snapshot_due_at = -1.0  # at once: the journal must follow a snapshot with the present settings
-        self._journal_seconds, self._journal_bytes = 0.0, 0
+        self._journal_seconds, self._journal_bytes = rebuilt.seconds, len(saved.journal) if saved else 0
 
     @property
     def needs_snapshot(self) -> bool:
         too_long = self._journal_seconds > _JOURNAL_SECONDS or self._journal_bytes > _JOURNAL_BYTES
-        return too_long or time.monotonic() > self._snapshot_due_at
+        too_old = abs(time.time() - self._state.head.snapshot_at) > self._config.snapshot_interval.seconds
+        return self._is_unsaved or too_long or too_old
 
     @property
     def has_journal(self) -> bool:
@@ -97,15 +94,14 @@ class StoredModel:
 
     def snapshot(self) -> Stages:
         """Where nothing has changed, the head alone is written again: that lets the broker compact the rest."""
-        is_first = self._snapshot_due_at < 0
-        events, self._unannounced = self._unannounced, []
+        events, self._unannounced = self._unannounced, ()
         self._note_topic_ids(events)
         state = []
-        if is_first or self.has_journal:
+        if self._is_unsaved or self.has_journal:
             state = self._state.snapshot(self.tracker.checkpoint().to_bytes())
             state.append(self._state.topic_ids(self._next_topic_ids))
-        self._snapshot_due_at = time.monotonic() + self._config.snapshot_interval.seconds
-        self._journal_seconds, self._journal_bytes = 0.0, 0
+        self._state.head.snapshot_at = time.time()
+        self._is_unsaved, self._journal_seconds, self._journal_bytes = False, 0.0, 0
         return [event_messages(events, self._config.topics.events), state]
 
     def results(self, texts: Sequence[Text], update: Update, engine_seconds: float) -> Stages:
@@ -113,8 +109,9 @@ class StoredModel:
         if not texts:
             return [[]]
         topics, published = self._config.topics, Published.of(update)
-        entry = journal_entry(texts, published)
-        self._journal_seconds += engine_seconds
+        entry, streams = journal_entry(texts), {text.stream for text in texts}
+        self._state.head.digest = published.digest(self._state.head.digest)
+        self._journal_seconds += engine_seconds * len(texts) / (len(texts) + _BATCH_OVERHEAD * len(streams))
         self._journal_bytes += len(entry)
         rest = [
             Message(topics.assignments, assignment.id.encode(), value)
@@ -135,6 +132,19 @@ class StoredModel:
             if event.data.topic >= self._next_topic_ids.get(event.data.stream, 0):
                 self._next_topic_ids[event.data.stream], changed = event.data.topic + 1, True
         return changed
+
+    def _read(self, share: Share, shares: int, reader: StateReader) -> Saved | None:
+        if share.number:
+            # A partition that was added has no state of its own to show that the streams have moved.
+            self._require_ours(reader.head(0), shares, reader.origin(0))
+        origin, saved = reader.origin(share.number), reader.read(share.number)
+        self._require_ours(saved.head if saved else None, shares, origin)
+        if not saved and any(offset.metadata == OFFSET_NOTE for offset in share.committed.values()):
+            raise CheckpointError(
+                f"{origin} is missing, though the group {self._config.group_id} has saved one. "
+                f"Was the topic deleted, or kafka.topics.state changed? {WAY_OUT}"
+            )
+        return saved
 
     def _require_ours(self, head: Head | None, shares: int, origin: str) -> None:
         if head and head.group != self._config.group_id:
