@@ -1,0 +1,6 @@
+# The settings of every pod. The repository's config.yaml lists all keys.
+kafka:
+  bootstrap_servers: kafka:9092
+notify:
+  # Where readers reach the service tracker-dashboard.
+  dashboard_url: http://localhost:8080

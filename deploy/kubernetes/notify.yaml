@@ -1,0 +1,36 @@
+# Needs TRACKER_NOTIFY__WEBHOOK in the secret.
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: tracker-notify
+spec:
+  replicas: 1
+  selector:
+    matchLabels: {app.kubernetes.io/name: topic-tracker, app.kubernetes.io/component: notify}
+  template:
+    metadata:
+      labels: {app.kubernetes.io/name: topic-tracker, app.kubernetes.io/component: notify}
+    spec:
+      automountServiceAccountToken: false
+      enableServiceLinks: false
+      terminationGracePeriodSeconds: 30
+      securityContext: {runAsNonRoot: true, runAsUser: 10001, seccompProfile: {type: RuntimeDefault}}
+      containers:
+        - name: notify
+          image: topic-tracker
+          args: [notify, --config, /etc/tracker/config.yaml]
+          envFrom: [{secretRef: {name: tracker-secrets}}]
+          ports: [{name: http, containerPort: 8083}]
+          startupProbe: {httpGet: {path: /livez, port: http}, periodSeconds: 5, timeoutSeconds: 5, failureThreshold: 60}
+          livenessProbe: {httpGet: {path: /livez, port: http}, periodSeconds: 10, timeoutSeconds: 5}
+          readinessProbe: {httpGet: {path: /readyz, port: http}, periodSeconds: 5, timeoutSeconds: 5}
+          resources:
+            requests: {cpu: 50m, memory: 128Mi}
+            limits: {cpu: "2", memory: 512Mi}
+          securityContext: {readOnlyRootFilesystem: true, allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}
+          volumeMounts:
+            - {name: config, mountPath: /etc/tracker, readOnly: true}
+            - {name: tmp, mountPath: /tmp}
+      volumes:
+        - {name: config, configMap: {name: tracker-config}}
+        - {name: tmp, emptyDir: {sizeLimit: 256Mi}}  # for Numba's cache

@@ -1,0 +1,81 @@
+# Jobs must be named tracker-daemon, tracker-names-worker and so on. Test with: promtool test rules alerts.test.yml
+groups:
+  - name: tracker-operations
+    rules:
+      - alert: TrackerNoActiveDaemon
+        expr: absent(tracker_state{job="tracker-daemon", state="active"} == 1)
+        for: 5m
+        labels: {severity: critical}
+        annotations: {summary: No daemon is reading texts. They wait in Kafka until retention removes them.}
+
+      - alert: TrackerDown
+        expr: up{job=~"tracker-.+"} == 0
+        for: 5m
+        labels: {severity: warning}
+        annotations: {summary: "{{ $labels.instance }} does not answer."}
+
+      - alert: TrackerRestarting
+        expr: changes(tracker_process_start_time_seconds[30m]) >= 3
+        labels: {severity: warning}
+        annotations: {summary: "{{ $labels.instance }} keeps restarting. Its last log line names the cause."}
+
+      - alert: TrackerBrokerLost
+        expr: tracker_state{state="broker_lost"} == 1
+        for: 2m
+        labels: {severity: warning}
+        annotations: {summary: "{{ $labels.instance }} can't reach Kafka, and is waiting for it."}
+
+      - alert: TrackerStalled
+        expr: tracker_consumer_lag > 0 and increase(tracker_records_total[5m]) == 0
+        for: 10m
+        labels: {severity: critical}
+        annotations: {summary: "Records wait for {{ $labels.instance }}, and it commits none."}
+
+      - alert: TrackerFallingBehind
+        expr: tracker_consumer_lag > 10000 and deriv(tracker_consumer_lag[10m]) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations: {summary: "Records arrive faster than {{ $labels.instance }} reads them."}
+
+      - alert: TrackerDeadLetters
+        expr: sum by (job) (rate(tracker_dead_letters_total[15m])) > 0.01 * sum by (job) (rate(tracker_records_total[15m]))
+        labels: {severity: warning}
+        annotations: {summary: Over 1% of the records are dead letters. Their tracker.reason header says why.}
+
+      # The loss is found at start-up, often before the first scrape, where increase() would not see it.
+      - alert: TrackerRecordsLost
+        expr: tracker_records_lost_total > 0 unless tracker_records_lost_total == tracker_records_lost_total offset 1h
+        labels: {severity: warning}
+        annotations: {summary: "Retention removed records before {{ $labels.instance }} had read them."}
+
+      - alert: TrackerWebhookFailing
+        expr: increase(tracker_webhook_failures_total[10m]) > 0 unless on (job, instance) increase(tracker_notifications_total{outcome="sent"}[10m]) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations: {summary: Alarms are not getting through to the webhook.}
+
+  - name: tracker-topics
+    rules:
+      # A backlog shows as lag, or, if it was read between two scrapes, as texts that had waited or an old stream clock.
+      - record: job:tracker_backlog:present
+        expr: |
+          group by (job) (
+            max_over_time(tracker_consumer_lag[6m]) > 10000
+            or increase(tracker_latency_seconds_bucket{le="300.0"}[6m])
+              < ignoring (le) (0.9 * increase(tracker_latency_seconds_count[6m]))
+            or time() - max by (job) (tracker_stream_time_seconds) > 3600
+          )
+
+      - alert: TopicEmerged
+        expr: |
+          sum by (job) (increase(tracker_events_total{type="emerged", severity=~"medium|high"}[5m])) > 0
+          unless on (job) job:tracker_backlog:present
+        labels: {severity: info}
+        annotations: {summary: A new topic emerged. The tracker's dashboard shows it.}
+
+      - alert: TopicSurged
+        expr: |
+          sum by (job) (increase(tracker_events_total{type=~"surged|revived", severity=~"medium|high"}[5m])) > 0
+          unless on (job) job:tracker_backlog:present
+        labels: {severity: info}
+        annotations: {summary: A known topic surged or came back. The tracker's dashboard shows it.}
