@@ -9,7 +9,7 @@ from typing import IO, Annotated, Any, Literal
 import typer
 
 from tracker.cli.options import ConfigFile, Overrides, settings
-from tracker.cli.terminal import err, progress
+from tracker.cli.terminal import counted, err, progress
 from tracker.errors import UserError
 
 
@@ -80,4 +80,4 @@ def command(
             if written % 500 == 0 and each.text.timestamp:
                 bar.update(task, completed=(each.text.timestamp - START).days)
         file.flush()
-    err.print(f"Texts: {written:,}. Topics: {len(labels - {None})}. Days: {days}.")
+    err.print(f"Wrote {counted(written, 'text')} on {counted(len(labels - {None}), 'topic')}.")
