@@ -237,8 +237,10 @@ def test_a_state_that_does_not_fit_is_refused(deployment):
     deployment.send([Text("printer")])
     with deployment.running():
         deployment.catch_up()
+        other_words = "(?s)other text settings: text.stemming was True.*tracker state reset"
+        with pytest.raises(UserError, match=other_words), deployment.running({"text.stemming": False}):
+            pass
     for changes, message in [
-        ({"text.stemming": False}, "(?s)other text settings: text.stemming was True.*tracker state reset"),
         ({"kafka.group_id": deployment.topics.state}, "belongs to the group"),
         ({"kafka.keyed_by_stream": True}, "spread over 1 partition.*tracker state export"),
         ({"kafka.topics.state": f"{deployment.topics.state}-new"}, "is missing, though.*tracker state reset"),

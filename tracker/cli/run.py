@@ -1,7 +1,7 @@
 """`tracker run`."""
 
 from tracker.cli.options import ConfigFile, Overrides, settings
-from tracker.cli.terminal import err
+from tracker.cli.terminal import counted, err
 
 
 def command(config: ConfigFile = None, overrides: Overrides = None) -> None:
@@ -15,4 +15,6 @@ def command(config: ConfigFile = None, overrides: Overrides = None) -> None:
 
         settle_memory()
         metrics = run_on_kafka(loaded, stop)
-    err.print(f"Stopped after {metrics.records:,} records, {metrics.dead_letters:,} of them dead letters.")
+    err.print(
+        f"Stopped after {counted(metrics.records, 'record')}, with {counted(metrics.dead_letters, 'dead letter')}."
+    )

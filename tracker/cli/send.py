@@ -7,7 +7,7 @@ import typer
 
 from tracker.cli import exits
 from tracker.cli.options import ConfigFile, Overrides, settings
-from tracker.cli.terminal import err, printable, progress
+from tracker.cli.terminal import counted, err, printable, progress
 
 if TYPE_CHECKING:
     from tracker.files.reader import Rejection
@@ -47,12 +47,12 @@ def command(
         task = bar.add_task("Sending", total=None)
         if is_for_names(file, loaded) if names is None else names:
             requests = send_names(file, loaded, reject)
-            summary = f"Sent {requests:,} request(s) to {loaded.kafka.topics.name_requests}."
+            summary = f"Sent {counted(requests, 'request')} to {loaded.kafka.topics.name_requests}."
         else:
             texts = send_texts(
                 file, loaded, first_number, reject, lambda done, size: bar.update(task, completed=done, total=size)
             )
-            summary = f"Sent {texts:,} text(s) to {loaded.kafka.topics.texts}."
-    err.print(summary + (f" Rejected {rejected:,} record(s)." if rejected else ""), soft_wrap=True)
+            summary = f"Sent {counted(texts, 'text')} to {loaded.kafka.topics.texts}."
+    err.print(summary + (f" Rejected {counted(rejected, 'record')}." if rejected else ""), soft_wrap=True)
     if rejected:
         raise typer.Exit(exits.SOME_REJECTED)

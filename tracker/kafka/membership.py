@@ -26,7 +26,7 @@ from tracker.kafka.writer import Message, Record, Transactions
 log = logging.getLogger(__name__)
 
 TIMEOUT_MS = 10_000
-_JOINING_POLL_MS = 500
+_JOINING_POLL_MS = 200
 _RETRY_AFTER = 1.0
 
 Role = Literal["starting", "standby", "active", "broker_lost"]
@@ -86,7 +86,7 @@ class Member(Generic[Work]):
     def poll(self, wait: float, max_records: int) -> dict[TopicPartition, list[Record]]:
         """Follow the group's decisions, and read from the partitions that aren't held back."""
         try:
-            wait_ms = _JOINING_POLL_MS if self._listener.joining else wait * 1000
+            wait_ms = _JOINING_POLL_MS if self._listener.joining else 0 if self._next_to_gain() else wait * 1000
             records: dict[TopicPartition, list[Record]] = self._consumer.poll(wait_ms, max_records)
         except OffsetOutOfRangeError as error:
             self._skip_removed(error.args[0])
@@ -153,9 +153,15 @@ class Member(Generic[Work]):
                     self._drop(share)
             log.info("Assigned %s", _listed(assigned) if assigned else "no partition: standing by")
             self._report()
-        missing = (self._wanted or {}).keys() - {share.number for share in self.work}
-        if self._wanted and missing and self._probe.answers and time.monotonic() >= self._retry_at:
-            self._gain(min(missing), self._wanted[min(missing)])
+        if share_to_gain := self._next_to_gain():
+            self._gain(*share_to_gain)
+
+    def _next_to_gain(self) -> tuple[int, list[TopicPartition]] | None:
+        """One for each poll, so that the shares that are ready don't wait for all the others."""
+        if not self._probe.answers or time.monotonic() < self._retry_at:
+            return None
+        held = {share.number for share in self.work}
+        return next((wanted for wanted in (self._wanted or {}).items() if wanted[0] not in held), None)
 
     def _gain(self, number: int, partitions: list[TopicPartition]) -> None:
         transactional_id = f"{self._prefix}-{number}"

@@ -8,7 +8,7 @@ from kafka import TopicPartition
 from kafka.errors import KafkaError
 
 from tracker.kafka.clients import Clients
-from tracker.kafka.failures import connection_errors, unreachable
+from tracker.kafka.failures import connection_errors
 
 log = logging.getLogger(__name__)
 
@@ -21,7 +21,7 @@ class BrokerProbe:
 
     def __init__(self, clients: Clients, topic: str, on_change: Callable[[], None]) -> None:
         self.answers = True
-        self._config = clients.config
+        self._address = ", ".join(clients.config.servers)
         self._consumer = clients.consumer()
         self._partition = TopicPartition(topic, 0)
         self._on_change = on_change
@@ -41,7 +41,9 @@ class BrokerProbe:
                 if self.answers:
                     log.info("Kafka answers again")
                 else:
-                    log.error("%s Waiting for it", unreachable(self._config, connection_errors.last))
+                    log.error(
+                        "Can't reach Kafka at %s (%s). Waiting", self._address, connection_errors.last or "no answer"
+                    )
                 self._on_change()
 
     def _ask(self) -> bool:

@@ -34,6 +34,7 @@ class Head(Struct, kw_only=True):
     group: str
     shares: int  # how many models the streams are spread over
     input: str
+    analyzer: str = ""  # the snapshot's, so that a standby can check it without loading that
     offsets: dict[int, int] = {}  # a copy of the group's, which expire
     snapshot_chunks: int = 0  # none after a reset
     journal_chunks: int = 0

@@ -23,7 +23,7 @@ from tracker.service.backlog import Backlog, Item
 from tracker.service.daemon import Batch, run_daemon
 from tracker.service.intake import AnalyzedIntake, Intake
 from tracker.service.lifetime import Monitor
-from tracker.service.stored_model import Stages, StoredModel, ensure_daemon_topics, input_topic
+from tracker.service.stored_model import Stages, StoredModel, ensure_daemon_topics, input_topic, refuse_unfit_state
 from tracker.text.analyzer import Analyzer
 from tracker.web.health import Health
 from tracker.web.metrics import Metrics
@@ -62,6 +62,8 @@ class KafkaSource:
             self._analyzer.select([Text("A missing spaCy model shows now.")])
         self._intake = AnalyzedIntake(self._analyzer.version) if kafka.analyzed else Intake(config)
         self._reader = StateReader(clients)
+        with clients.explained():
+            refuse_unfit_state(config, self._shares, self._reader, self._analyzer.version)
         self._member = Member(
             clients,
             Monitor(metrics),

@@ -23,6 +23,8 @@ log = logging.getLogger(__name__)
 # A restore repeats the engine's work on the journal, so this bounds the time that it takes.
 _JOURNAL_SECONDS = 2.5
 _JOURNAL_BYTES = 32 << 20
+# Above this size of a snapshot, both limits grow with it, or the daemon would do little but write snapshots.
+_LARGE_SNAPSHOT = 100 << 20
 # What a batch costs for each of its streams, in texts. A restore, with its one large batch, is spared that.
 _BATCH_OVERHEAD = 10
 
@@ -56,7 +58,7 @@ class StoredModel:
     def __init__(self, config: Config, share: Share, shares: int, reader: StateReader, analyzer: str) -> None:
         self._config = config.kafka
         started, origin = time.monotonic(), reader.origin(share.number)
-        saved = self._read(share, shares, reader)
+        saved = _read(config, share, shares, reader)
         if saved and saved.snapshot:
             rebuilt = rebuild(saved, config, origin, analyzer)
             log.info(
@@ -76,15 +78,18 @@ class StoredModel:
         self._is_unsaved = not (saved and saved.snapshot) or rebuilt.diverged or reconfigured or renumbered
 
         head = saved.head if saved else Head(group=self._config.group_id, shares=shares, input="")
+        head.analyzer = analyzer
         if head.input != (topic := input_topic(self._config)):
             head.input, head.offsets = topic, {}
         share.fetched = {TopicPartition(topic, number): at for number, at in head.offsets.items()} | share.fetched
         self._state = StateWriter(self._config.topics.state, share.number, head, share.writer.record_limit)
         self._journal_seconds, self._journal_bytes = rebuilt.seconds, len(saved.journal) if saved else 0
+        self._snapshot_bytes = len(saved.snapshot) if saved else 0
 
     @property
     def needs_snapshot(self) -> bool:
-        too_long = self._journal_seconds > _JOURNAL_SECONDS or self._journal_bytes > _JOURNAL_BYTES
+        fullness = max(self._journal_seconds / _JOURNAL_SECONDS, self._journal_bytes / _JOURNAL_BYTES)
+        too_long = fullness > max(1, self._snapshot_bytes / _LARGE_SNAPSHOT)
         too_old = abs(time.time() - self._state.head.snapshot_at) > self._config.snapshot_interval.seconds
         return self._is_unsaved or too_long or too_old
 
@@ -98,8 +103,9 @@ class StoredModel:
         self._note_topic_ids(events)
         state = []
         if self._is_unsaved or self.has_journal:
-            state = self._state.snapshot(self.tracker.checkpoint().to_bytes())
-            state.append(self._state.topic_ids(self._next_topic_ids))
+            checkpoint = self.tracker.checkpoint().to_bytes()
+            state = [*self._state.snapshot(checkpoint), self._state.topic_ids(self._next_topic_ids)]
+            self._snapshot_bytes = len(checkpoint)
         self._state.head.snapshot_at = time.time()
         self._is_unsaved, self._journal_seconds, self._journal_bytes = False, 0.0, 0
         return [event_messages(events, self._config.topics.events), state]
@@ -133,28 +139,38 @@ class StoredModel:
                 self._next_topic_ids[event.data.stream], changed = event.data.topic + 1, True
         return changed
 
-    def _read(self, share: Share, shares: int, reader: StateReader) -> Saved | None:
-        if share.number:
-            # A partition that was added has no state of its own to show that the streams have moved.
-            self._require_ours(reader.head(0), shares, reader.origin(0))
-        origin, saved = reader.origin(share.number), reader.read(share.number)
-        self._require_ours(saved.head if saved else None, shares, origin)
-        if not saved and any(offset.metadata == OFFSET_NOTE for offset in share.committed.values()):
-            raise CheckpointError(
-                f"{origin} is missing, though the group {self._config.group_id} has saved one. "
-                f"Was the topic deleted, or kafka.topics.state changed? {WAY_OUT}"
-            )
-        return saved
 
-    def _require_ours(self, head: Head | None, shares: int, origin: str) -> None:
-        if head and head.group != self._config.group_id:
-            raise CheckpointError(
-                f"{origin} belongs to the group {head.group}, not {self._config.group_id}. Set kafka.group_id back, "
-                "name another topic in kafka.topics.state, or take it over with `tracker state export` and `import`."
-            )
-        if head and head.shares != shares:
-            raise CheckpointError(
-                f"{origin} has its streams spread over {head.shares} partition(s), and now there would be {shares}: "
-                "kafka.keyed_by_stream or the number of partitions has changed. "
-                "Spread them anew with `tracker state export FILE` and then `tracker state import FILE`."
-            )
+def refuse_unfit_state(config: Config, shares: int, reader: StateReader, analyzer: str) -> None:
+    """At the start, so that an instance that could never take over does not pass for a standby."""
+    head = reader.head(0)
+    _require_ours(config, head, shares, reader.origin(0))
+    if head and head.analyzer not in ("", analyzer) and (saved := reader.read(0)):
+        rebuild(saved, config, reader.origin(0), analyzer)
+
+
+def _read(config: Config, share: Share, shares: int, reader: StateReader) -> Saved | None:
+    if share.number:
+        # A partition that was added has no state of its own to show that the streams have moved.
+        _require_ours(config, reader.head(0), shares, reader.origin(0))
+    origin, saved = reader.origin(share.number), reader.read(share.number)
+    _require_ours(config, saved.head if saved else None, shares, origin)
+    if not saved and any(offset.metadata == OFFSET_NOTE for offset in share.committed.values()):
+        raise CheckpointError(
+            f"{origin} is missing, though the group {config.kafka.group_id} has saved one. "
+            f"Was the topic deleted, or kafka.topics.state changed? {WAY_OUT}"
+        )
+    return saved
+
+
+def _require_ours(config: Config, head: Head | None, shares: int, origin: str) -> None:
+    if head and head.group != config.kafka.group_id:
+        raise CheckpointError(
+            f"{origin} belongs to the group {head.group}, not {config.kafka.group_id}. Set kafka.group_id back, "
+            "name another topic in kafka.topics.state, or take it over with `tracker state export` and `import`."
+        )
+    if head and head.shares != shares:
+        raise CheckpointError(
+            f"{origin} has its streams spread over {head.shares} partition(s), and now there would be {shares}: "
+            "kafka.keyed_by_stream or the number of partitions has changed. "
+            "Spread them anew with `tracker state export FILE` and then `tracker state import FILE`."
+        )
