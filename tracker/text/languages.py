@@ -11,6 +11,7 @@ import Stemmer
 
 from tracker.compiled import Array
 from tracker.config.text import stop_word_files
+from tracker.text.peoples import PLACE_OF
 from tracker.text.spelling import keys_of
 
 # These inflect so much that a text needs their stemmer even when nobody named the language. Elsewhere, a guessed
@@ -138,7 +139,7 @@ class Stems:
         stemmer = self._stemmers[language] if self._enabled else None
         if not stemmer:
             return keys.copy()
-        stems: list[str] = stemmer.stemWords(keys)
+        stems: list[str] = stemmer.stemWords(map(PLACE_OF.get, keys, keys) if language == "en" else keys)
         return list(map(_finnish_root, keys, stems)) if language == "fi" else stems
 
 
