@@ -99,6 +99,23 @@ def foreign(each: Labelled) -> Document:
     return replace(each.document, text=text, title=title)
 
 
+def templated(case: Case, pages: list[Case], random: Random) -> Case:
+    """As from one to three sites, each with its own header and footer, which come from unrelated pages."""
+    others = [each for page in pages if page.fold == case.fold and page.name != case.name for each in page.documents]
+    sites = [
+        (each.document.text, random.randint(0, 400), random.randint(50, 1200)) for each in random.sample(others, 3)
+    ]
+    sites = sites[: random.randint(1, 3)]
+
+    def framed(each: Labelled) -> Document:
+        site = random.randrange(len(sites))
+        page, header, footer = sites[site]
+        text = f"{page[:header]}\n{each.document.text}\n{page[-footer:]}"
+        return replace(each.document, text=text, url=f"https://site{site}.example/people/")
+
+    return changed(case, framed)
+
+
 def sampled(case: Case, size: int, random: Random) -> Case:
     return case._replace(documents=random.sample(case.documents, min(size, len(case.documents))))
 

@@ -9,7 +9,19 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial.distance import squareform
 
-from benchmarks.names_cases import SETS, Case, bare, changed, foreign, load, pooled, quoted_people, sampled, thinned
+from benchmarks.names_cases import (
+    SETS,
+    Case,
+    bare,
+    changed,
+    foreign,
+    load,
+    pooled,
+    quoted_people,
+    sampled,
+    templated,
+    thinned,
+)
 from tracker.config.text import TextConfig
 from tracker.names import model as shipped
 from tracker.names.auto import first_opinion
@@ -44,7 +56,8 @@ class Example(NamedTuple):
 def examples(data: Path) -> list[Example]:
     """Each set as it is, and varied: the ways of writing, the sizes and the skews that users bring."""
     random, reader = Random(0), WordReader(TextConfig())
-    groups = [(0.6, list(quoted_people(data, 30, random)))]
+    groups = [(0.3, list(quoted_people(data, 30, random)))]
+    pages = load(data, "weps1")
     for source in SETS:
         cases = [sampled(case, 500, random) for case in load(data, source) if case.name != MISLABELLED]
         share, mixes = SHARES[source], [1] if source == "dblp" else [1, 1, 2, 3]
@@ -53,6 +66,10 @@ def examples(data: Path) -> list[Example]:
             (share * 0.4, [thinned(case, random) for case in pooled(cases, 60, mixes, random)]),
             (share * 0.1, [changed(thinned(case, random), bare) for case in pooled(cases, 20, mixes, random)]),
             (share * 0.1, [changed(thinned(case, random), foreign) for case in pooled(cases, 16, mixes, random)]),
+            (
+                share * 0.05,
+                [templated(thinned(case, random), pages, random) for case in pooled(cases, 24, mixes, random)],
+            ),
         ]
         if source == "weps1":
             mixed = [sampled(case, 140, random) for case in pooled(cases, 72, [2, 3, 3, 4], random)]

@@ -7,9 +7,9 @@ from scipy.cluster.hierarchy import fcluster
 
 from tracker.compiled import Array
 from tracker.names.background import commonness
-from tracker.names.blocks import BLOCK_DOCUMENTS, in_blocks
+from tracker.names.blocks import in_blocks
 from tracker.names.context import context_cues, probability, tree
-from tracker.names.excerpts import MARKERS, Excerpt, excerpt
+from tracker.names.excerpts import MARKERS, Excerpt, excerpt, without_templates
 from tracker.names.labels import WeightedTerms
 from tracker.names.mentions import Name
 from tracker.names.messages import Document
@@ -18,7 +18,8 @@ from tracker.names.pairs import Evidence, gather, likeness, pair_cues, term_weig
 from tracker.names.paper import tf_idf
 from tracker.names.words import WordReader
 
-SAME_PERSON = 0.45  # two groups are one person while their pairs' mean chance is above this
+BLOCK_DOCUMENTS = 1500
+SAME_PERSON = 0.42  # two groups are one person while their pairs' mean chance is above this
 
 
 def auto_clusters(
@@ -39,8 +40,9 @@ def auto_clusters(
 
     if len(excerpts) <= BLOCK_DOCUMENTS:
         return *sort(excerpts, k), place
-    terms = tf_idf(reader.read([each.text for each in excerpts], name.spellings, MARKERS))
-    return in_blocks(terms, lambda chosen, k: sort([excerpts[each] for each in chosen], k)[0], k), terms, place
+    terms = tf_idf(reader.read(without_templates(excerpts), name.spellings, MARKERS))
+    clusters = in_blocks(terms, lambda chosen, k: sort([excerpts[each] for each in chosen], k)[0], k, BLOCK_DOCUMENTS)
+    return clusters, terms, place
 
 
 def first_opinion(evidence: Evidence, weights: Array, model: Model) -> tuple[Array, Array]:

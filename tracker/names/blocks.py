@@ -9,7 +9,6 @@ from scipy.cluster.hierarchy import DisjointSet
 from tracker.compiled import Array
 from tracker.names.labels import WeightedTerms
 
-BLOCK_DOCUMENTS = 1500
 _NEIGHBOURS = 5
 _MOST_SHARERS = 500  # commoner words find no neighbours, and would cost the most
 _SMALLEST_JOINED = 8
@@ -19,7 +18,8 @@ _ROWS_AT_ONCE = 500
 Sort = Callable[[list[int], int | None], Array]
 
 
-def in_blocks(terms: WeightedTerms, sort: Sort, k: int | None, limit: int = BLOCK_DOCUMENTS) -> Array:
+def in_blocks(terms: WeightedTerms, sort: Sort, k: int | None, limit: int) -> Array:
+    """`sort` never gets more than `limit` documents."""
     table = terms.table
     vectors = table.matrix(terms.weights)
     clusters, count = np.empty(table.size, np.int64), 0

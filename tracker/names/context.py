@@ -1,49 +1,77 @@
 """The second opinion on each pair, which calibrates itself on the name's other documents.
 
 Two pages with no word in common are one person's if their neighbours are, or if one person has nearly all the pages.
+Two big, tight groups with weak links between them are two people.
 """
 
 import numpy as np
-from scipy.cluster.hierarchy import cophenet, linkage
+from scipy.cluster.hierarchy import cophenet, fcluster, linkage
 from scipy.spatial.distance import squareform
 
 from tracker.compiled import Array
-from tracker.names.pairs import OTHER_FORM, SAME_FORM, condensed, cosines, lesser_and_greater
+from tracker.names.pairs import condensed, cosines, lesser_and_greater
 
 _CENTRING = 0.7
+_DRAFT_CHANCE = 0.3
+_BACKGROUND_QUANTILE = 0.2
 
 
 def context_cues(odds: Array, alike: Array, facts: Array, commonness: float) -> Array:
-    """One row per cue. `odds` are the first opinion's log odds."""
-    size, identity = len(alike), np.eye(len(alike), dtype=np.float32)
-    chance = probability(odds)
-    chances = squareform(chance) + identity
-    # Row i is the documents that stand in for document i: itself and its likely partners.
-    circle = chances**2
-    circle /= circle.sum(axis=1, keepdims=True)
-    to_circle = circle @ chances
-    # Less most of what all the name's documents share.
-    centred = alike - _CENTRING * alike.mean(axis=0)
-    centred -= _CENTRING * centred.mean(axis=1, keepdims=True)
-    share = chances.mean(axis=1)
-
-    linked = [1 - cophenet(tree(chance, method)).astype(np.float32) for method in ("average", "single")]
-    one_way = [condensed(pick(to_circle, to_circle.T)) for pick in (np.minimum, np.maximum)]
+    """One row per cue. `odds` are the first opinion's log odds, and `alike` the cosines of the meanings."""
+    chance, square_odds = probability(odds), squareform(odds)
+    merges = tree(chance)
+    linked = [_log_odds(1 - cophenet(each).astype(np.float32)) for each in (merges, tree(chance, "single"))]
+    of_name = (
+        commonness,
+        5 / (len(alike) + 2),
+        np.log((chance.mean() * (len(alike) - 1) + 1) / len(alike)) + 2,
+        np.quantile(odds, _BACKGROUND_QUANTILE) / 2,
+        np.quantile(alike, _BACKGROUND_QUANTILE) * 5,
+        alike.mean() * 5,
+    )
     return np.array(
         [
             odds / 2,
-            *(_log_odds(each) for each in (*linked, *one_way, condensed(to_circle @ circle.T))),
-            condensed(circle @ (squareform(odds) + 4 * identity) @ circle.T) / 2,
-            *(3 * condensed(cosines(circle @ each @ circle.T, 0.01)) for each in (alike, centred)),
-            *lesser_and_greater(np.log(share) + 2),
-            *lesser_and_greater(_log_odds((chances - identity).max(axis=1))),
-            np.full_like(odds, np.log(share.mean()) + 2),
-            np.full_like(odds, 5 / (size + 2)),
-            np.full_like(odds, commonness),
-            2 * facts[SAME_FORM],
-            2 * facts[OTHER_FORM],
+            *facts,
+            *linked,
+            *_of_circles(squareform(chance), square_odds, alike),
+            *_of_drafts(fcluster(merges, 1 - _DRAFT_CHANCE, "distance") - 1, square_odds, alike),
+            *(np.broadcast_to(np.float32(each), odds.shape) for each in of_name),
         ]
     )
+
+
+def _of_circles(chances: Array, odds: Array, alike: Array) -> list[Array]:
+    """A document's circle is itself and its likely partners, which stand in for it."""
+    best = chances.max(axis=1)
+    np.fill_diagonal(chances, 1)
+    circles = chances**2
+    circles /= circles.sum(axis=1, keepdims=True)
+    to_circle = circles @ chances
+    # Less most of what all the name's documents share.
+    centred = alike - _CENTRING * alike.mean(axis=0)
+    centred -= _CENTRING * centred.mean(axis=1, keepdims=True)
+    between = np.minimum(to_circle, to_circle.T), np.maximum(to_circle, to_circle.T), to_circle @ circles.T
+    return [
+        *(_log_odds(condensed(each)) for each in between),
+        condensed((circles @ odds + 4 * circles) @ circles.T) / 2,
+        *(3 * condensed(cosines(circles @ each @ circles.T, 0.01)) for each in (alike, centred)),
+        *lesser_and_greater(np.log(chances.mean(axis=1)) + 2),
+        *lesser_and_greater(_log_odds(best)),
+    ]
+
+
+def _of_drafts(draft: Array, odds: Array, alike: Array) -> list[Array]:
+    """The groups that the first opinion would make: their sizes, and the odds within them and between them."""
+    members = np.eye(draft.max() + 1, dtype=np.float32)[draft]
+    sizes = members.sum(axis=0)
+    mean_odds = members.T @ odds @ members / np.maximum(np.outer(sizes, sizes) - np.diag(sizes), 1) / 2
+    between = mean_odds, 3 * cosines(members.T @ alike @ members, 0.01)
+    return [
+        *(condensed(each[draft].take(draft, axis=1)) for each in between),
+        *lesser_and_greater(np.log(sizes[draft]) - 1),
+        *lesser_and_greater(mean_odds.diagonal()[draft]),
+    ]
 
 
 def probability(odds: Array) -> Array:

@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from collections import Counter
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from tracker.names.mentions import Mention, Name
@@ -17,6 +19,8 @@ _OPENING = 400
 _FIELD = 300
 _CLOSE = 150
 
+_SMALLEST_SITE = 3  # documents
+_TEMPLATE_SHARE = 0.5
 _MOST_PASSAGES = 12
 _MOST_AUTHORS = 100
 _HOST = re.compile(r"\s*(?:\w+://)?(?:[^/@]*@)?(?:www\d?\.)?([^/:?#]*)")
@@ -42,7 +46,7 @@ def excerpt(name: Name, document: Document) -> Excerpt:
     mentions = name.mentions(body)
     full = [mention for mention in mentions if mention.full]
     centres = (full or mentions)[:_MOST_PASSAGES]
-    passages = " | ".join(_marked(body, start, end, mentions) for start, end in _spans(len(body), centres))
+    passages = "\n".join(_marked(body, start, end, mentions) for start, end in _spans(len(body), centres))
     close = " ".join(body[max(mention.start - _CLOSE, 0) : mention.end + _CLOSE] for mention in centres[:4])
 
     url = (document.url or "")[:_FIELD].lower()
@@ -53,7 +57,7 @@ def excerpt(name: Name, document: Document) -> Excerpt:
         contacts |= {f"{each.words[0][0]} {each.surname}" for each in written if not name.fits(each)}
         forms = [tuple(each.given) for each in written if name.fits(each)]
     return Excerpt(
-        f" {NEXT_FIELD} ".join([_URL_NOISE.sub(" ", url), _marked(title, 0, _FIELD, []), passages]),
+        f"\n{NEXT_FIELD}\n".join([_URL_NOISE.sub(" ", url), _marked(title, 0, _FIELD, []), passages]),
         len(full),
         set(_NUMBER.findall(close)),
         contacts,
@@ -61,6 +65,22 @@ def excerpt(name: Name, document: Document) -> Excerpt:
         {given[0] for given in forms if given and len(given[0]) > 1 == len(name.words[0])},
         {given[1][0] for given in forms if len(given) > 1 == len(name.given)},
     )
+
+
+def without_templates(excerpts: Sequence[Excerpt]) -> list[str]:
+    """The texts without the lines that most documents of a site have, such as menus and footers."""
+    texts = [each.text for each in excerpts]
+    sites: dict[str, list[int]] = {}
+    for at, each in enumerate(excerpts):
+        sites.setdefault(min(each.host, default=""), []).append(at)
+    for site in (site for site in sites.values() if len(site) >= _SMALLEST_SITE):
+        lines = {at: texts[at].split("\n") for at in site}
+        uses = Counter(line for own in lines.values() for line in set(own))
+        usual = (line for line, count in uses.items() if count >= max(_SMALLEST_SITE, _TEMPLATE_SHARE * len(site)))
+        template = {line for line in usual if not any(marker in line for marker in MARKERS)}
+        for at, own in lines.items():
+            texts[at] = "\n".join([line for line in own if line not in template])
+    return texts
 
 
 def host_of(url: str) -> str:

@@ -7,14 +7,14 @@ import numpy as np
 from scipy.spatial.distance import squareform
 
 from tracker.compiled import Array
-from tracker.names.excerpts import MARKERS, Excerpt
+from tracker.names.background import rarity
+from tracker.names.excerpts import MARKERS, Excerpt, without_templates
 from tracker.names.meaning import meanings, unit
 from tracker.names.model import Genres, Network
 from tracker.names.table import tabulate
 from tracker.names.terms import Terms, find_terms
 from tracker.names.words import DocumentWords, WordReader
 
-SAME_FORM, OTHER_FORM = range(2)  # rows of the facts
 FLOOR = 0.003  # a cosine below this is as good as none
 
 
@@ -28,7 +28,7 @@ class Evidence(NamedTuple):
 
 
 def gather(excerpts: Sequence[Excerpt], own_words: Sequence[str], reader: WordReader) -> Evidence:
-    words = reader.read([each.text for each in excerpts], own_words, MARKERS)
+    words = reader.read(without_templates(excerpts), own_words, MARKERS)
     forms = words.lower_forms()
     terms = find_terms(excerpts, words, forms, reader.languages)
     return Evidence(words, terms, meanings(terms, words, forms), _facts(excerpts, terms.unknown))
@@ -43,18 +43,24 @@ def _facts(excerpts: Sequence[Excerpt], unknown: float) -> Array:
         agree += cosines(shared)
         clash += np.outer(has, has) & (shared == 0)
         lopsided += has[:, None] ^ has
-    hosts, contacts = _shared([each.host for each in excerpts]), _shared([each.contacts for each in excerpts])
+    hosts, contacts = _shared([each.host for each in excerpts]), _shared([each.contacts for each in excerpts], True)
+    hosts *= 1 - hosts.mean(axis=1)  # where all documents come from one site, it says nothing
     facts = [condensed(each) for each in (agree, clash, lopsided, hosts, np.log1p(contacts))]
     mentions = np.log1p([each.mentions for each in excerpts], dtype=np.float32) / 2
     return np.array([*facts, *lesser_and_greater(mentions), np.full_like(facts[0], 2 * unknown)])
 
 
-def _shared(sets: list[set[str]]) -> Array:
-    """How many members each two sets share."""
+def _shared(sets: list[set[str]], by_rarity: bool = False) -> Array:
+    """How many members each two sets share. By rarity, a co-author called Kim counts for a fifth of a Hoshino."""
     numbers: dict[str, int] = {}
-    sightings = [(numbers.setdefault(each, len(numbers)), at) for at, members in enumerate(sets) for each in members]
+    sightings = [
+        (numbers.setdefault(each, len(numbers)), at) for at, members in enumerate(sets) for each in sorted(members)
+    ]
     members, owners = np.array(sightings, np.int64).reshape(-1, 2).T
-    return tabulate(members, owners, len(sets))[0].products(np.ones(len(members), np.float32))
+    table, weights = tabulate(members, owners, len(sets))[0], np.ones(len(numbers), np.float32)
+    if by_rarity:
+        weights = (rarity([each.rpartition(" ")[2] for each in numbers], ())[0] / 7 - 1).clip(0.3)
+    return table.products(np.repeat(weights, table.sharers))
 
 
 def term_weights(terms: Terms, network: Network) -> Array:

@@ -53,7 +53,11 @@ class WordReader:
         marker, hashes = np.full(len(used), -1, np.int8), found.lexicon["form"][used]
         for index, hashed in enumerate(hash_strings(markers)):
             marker[hashes == hashed] = index
-        word[np.isin(word, word[own_forms]) | (marker >= 0)] = -1
+        # A document in another language has other stems, but the same spellings.
+        spellings = hash_strings([case(each) for each in own_words for case in (str.lower, str.title, str.upper)])
+        is_own = np.zeros(len(used) + 1, bool)
+        is_own[word[own_forms]] = is_own[word[np.isin(hashes, spellings)]] = True
+        word[is_own[word] | (marker >= 0)] = -1
         return DocumentWords(
             starts,
             np.repeat(np.arange(len(texts)), np.diff(starts)),

@@ -1,0 +1,141 @@
+import csv
+import json
+import sys
+
+import pytest
+from selectolax.lexbor import LexborHTMLParser
+
+from tests.names.people import NAME, groups, records, true_groups
+from tracker.cli.main import main
+from tracker.config import Config
+from tracker.files.names import holds_names, read_labels, read_names
+from tracker.service import names as service
+
+COUNTS = {"professor": 8, "musician": 5}
+
+
+@pytest.fixture
+def names(tmp_path, monkeypatch, capsys):
+    """Runs the command on some records. Gives the exit code, the results and what was printed."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(given, *options, file="in.jsonl"):
+        if given is not None:
+            (tmp_path / file).write_text("".join(json.dumps(each) + "\n" for each in given))
+        monkeypatch.setattr(sys, "argv", ["tracker", "names", file, "--out", "out.jsonl", *options])
+        with pytest.raises(SystemExit) as stopped:
+            main()
+        out = tmp_path / "out.jsonl"
+        lines = out.read_text().splitlines() if out.exists() else None
+        return stopped.value.code, lines and list(map(json.loads, lines)), "".join(capsys.readouterr())
+
+    return run
+
+
+def test_each_name_gets_a_line_wherever_its_records_stand(names):
+    mixed = [each for pair in zip(records(COUNTS), records(COUNTS, "Bo Chen"), strict=True) for each in pair]
+    code, results, printed = names(mixed)
+    assert code == 0 and "Sorted 26 documents of 2 names into 4 people" in printed
+    assert [(each["name"], each["method"], each["ranking"]) for each in results] == [
+        (NAME, "auto", "mean"),
+        ("Bo Chen", "auto", "mean"),
+    ]
+    for result in results:
+        first, second = result["clusters"]
+        assert groups(result["clusters"]) == true_groups(COUNTS) and first["score"] < second["score"]
+        assert set(first) == {"documents", "score", "label", "keywords"} and first["label"] in printed
+
+
+def test_several_processes_give_what_one_does(names, monkeypatch):
+    given = [each for name in ("Bo Chen", NAME, "Ann Lee") for each in records(COUNTS, name)]
+    alone = names(given)[1]
+    monkeypatch.setattr(service, "_CHARACTERS_PER_PROCESS", 1)
+    monkeypatch.setattr(service, "_CHARACTERS_PER_TASK", 1)
+    assert names(given, "--overwrite")[1] == alone
+
+
+def test_html_and_csv_give_what_text_does(names):
+    given = records(COUNTS)
+    expected = names(given, "--method", "nmf", "--k", "2", "--ranking", "median")[1]
+    assert (expected[0]["method"], expected[0]["ranking"]) == ("nmf", "median")
+    with open("in.csv", "w", newline="") as file:  # noqa: PTH123
+        rows = ([each["name"], each["id"], f"{each['rank']}.0", f"<style>a</style><p>{each['text']}"] for each in given)
+        csv.writer(file, delimiter=";").writerows([["Name", "ID", "Rank", "HTML"], *rows])
+    assert names(None, "--method=nmf", "--k=2", "--ranking=median", "--overwrite", file="in.csv")[1] == expected
+
+
+def test_bad_records_are_named_and_the_rest_are_sorted(names):
+    given = records(COUNTS)
+    bad = [{"text": "x"}, {"name": NAME}, given[0] | {"text": "other"}, given[1] | {"id": "r", "rank": "high"}]
+    code, (result,), printed = names([*given, given[-1] | {"rank": 0}, *bad])
+    assert code == 3 and groups(result["clusters"]) == true_groups(COUNTS)
+    assert given[-1]["id"] in [cluster["documents"][0] for cluster in result["clusters"]]
+    for line, reason in enumerate(["no name", "no text", "another document of this name", "the rank must be"], 15):
+        assert f"Rejected line {line}: {reason}" in printed
+
+
+@pytest.mark.parametrize(
+    ("given", "options", "message"),
+    [
+        ([{"person": NAME, "text": "x"}], [], "The record's fields are: person, text"),
+        (records(COUNTS), ["--k", "0"], "names.k: must be at least 1"),
+        (records(COUNTS), ["--method", "magic"], "kmeans, kmedoids, svd, nmf"),
+        (records(COUNTS), ["--set", "names.max_documents=5"], "names.max_documents"),
+        (records(COUNTS), ["--report", "in.jsonl", "--overwrite"], "must be different files"),
+        (records(COUNTS), ["--report", "nowhere/page.html"], "a folder that exists"),
+    ],
+)
+def test_a_failed_run_says_why_and_writes_nothing(names, tmp_path, given, options, message):
+    code, _, printed = names(given, *options)
+    assert code == 1 and message in printed
+    assert [path.name for path in tmp_path.iterdir()] == ["in.jsonl"]
+
+
+def test_earlier_results_are_kept(names):
+    earlier = names(records(COUNTS))[1]
+    code, results, printed = names(records(COUNTS, "Bo Chen"))
+    assert (code, results) == (1, earlier) and "--overwrite" in printed
+
+
+def test_an_empty_file_is_no_error(names):
+    code, results, printed = names([])
+    assert (code, results) == (0, []) and "Sorted 0 documents" in printed
+
+
+def test_the_report_shows_every_document_as_masked_text(names, tmp_path):
+    name = "<script>Tom</script>\x1b[2J Mitchell"
+    given = [each | {"url": 'https://example.org/?a=1&b="2'} for each in records(COUNTS, name)]
+    given[0] |= {"url": "javascript:alert(1)", "title": "<img src=x> Call 412-268-2611 or tm@cmu.edu", "id": "<b>"}
+    printed = names(given, "--report", "page.html")[2]
+    page = LexborHTMLParser((tmp_path / "page.html").read_text())
+    assert "\x1b" not in printed and page.css_first("h2").text() == name
+    assert len(page.css("details li")) == 13 and not page.css("script, img, b")
+    assert {link.attributes["href"] for link in page.css("li a")} == {given[1]["url"]}
+    assert "<img src=x> Call ***-***-**** or ***@***" in page.text() and "cmu.edu" not in page.text()
+
+
+@pytest.mark.parametrize(
+    "authors",
+    [
+        ["Ann Lee", "Bo Chen"],
+        [{"name": "Ann Lee"}, {"name": "Bo Chen"}],
+        "Ann Lee; Bo Chen",
+        "Ann Lee, Bo Chen",
+        "Ann Lee and Bo Chen",
+        '["Ann Lee", "Bo Chen"]',
+        "['Ann Lee', 'Bo Chen']",
+    ],
+)
+def test_authors_as_files_hold_them(tmp_path, authors):
+    path = tmp_path / "in.jsonl"
+    path.write_text(json.dumps({"name": "Ann Lee ", "text": "", "authors": authors, "label": 7}))
+    [(_, [(_, document)])] = read_names(path, Config(), print)
+    assert document.authors == ["Ann Lee", "Bo Chen"]
+    assert read_labels(path, Config()) == {"Ann Lee": {"1": "7"}}
+
+
+def test_texts_that_happen_to_have_a_name_are_not_taken_for_requests(tmp_path):
+    path = tmp_path / "in.jsonl"
+    for fields, expected in (({"name": "A"}, True), ({}, False), ({"name": "A", "timestamp": 5}, False)):
+        path.write_text(json.dumps({"text": "x"} | fields))
+        assert holds_names(path, Config()) == expected

@@ -1,0 +1,35 @@
+import pytest
+
+from tracker.names.excerpts import FULL_NAME, excerpt
+from tracker.names.mentions import Name
+from tracker.names.messages import Document
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "full"),
+    [
+        ("Tom Mitchell", "Ask TOM MITCHELL or Tom M. Mitchell.", ["TOM MITCHELL", "Tom M. Mitchell"]),
+        ("Tom Mitchell", "By Mitchell, Tom and T. Mitchell", ["Mitchell, Tom", "T. Mitchell"]),
+        ("Tom Mitchell", "Tom and Ann Mitchell of Mitchellville, tom.mitchell@cmu.edu", []),
+        ("Borgman, Christine", "Chris\nBorgman", ["Chris\nBorgman"]),
+        ("Dr. Soren Lovas", "İİ Søren Lovás", ["Søren Lovás"]),
+        ("J Lee", "Jae-Nam Lee; Kim Lee", ["Jae-Nam Lee"]),
+        ("Jaguar", "A jaguar, not jaguars", ["jaguar"]),
+        ("王伟", "教授王伟说", ["王伟"]),
+    ],
+)
+def test_full_mentions(name, text, full):
+    assert [text[each.start : each.end] for each in Name(name).mentions(text) if each.full] == full
+
+
+def test_an_excerpt_has_the_opening_and_the_passage_of_a_long_page():
+    text = f"Opening. {'before ' * 5000}Tom M. Mitchell (born 1951), tm@cmu.edu, teaches. {'after ' * 5000}Footer."
+    found = excerpt(Name("Tom Mitchell"), Document(1, text, url="https://www.cs.cmu.edu:80/~tom/index.html"))
+    assert len(found.text) < 3000 and "Opening" in found.text and "Footer" not in found.text
+    assert f"before  {FULL_NAME}  (born" in found.text
+    assert found[1:] == (1, {"1951"}, {"tm@cmu.edu"}, {"cs.cmu.edu"}, set(), {"m"})
+
+
+def test_authors_give_co_authors_and_the_first_name():
+    found = excerpt(Name("J Lee"), Document(1, "A paper", authors=["Lee, Jiang", "Young-Gul Kim", "K. Lee"]))
+    assert (found.contacts, found.first_names) == ({"y kim", "k lee"}, {"jiang"})
