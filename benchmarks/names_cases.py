@@ -129,8 +129,8 @@ def pooled(cases: list[Case], count: int, sizes: list[int], random: Random) -> I
 
 
 def thinned(case: Case, random: Random) -> Case:
-    """Some of the people, in 4 to 160 documents."""
+    """Some of the people, in 4 documents or more."""
     people = sorted(set(case.people))
     kept = set(random.sample(people, max(1, int(len(people) * random.uniform(0.2, 1)))))
     some = case._replace(documents=[each for each in case.documents if each.person in kept])
-    return sampled(some, int(4 * 40 ** random.random()), random)
+    return sampled(some, int(4 * (min(len(case.documents), 500) / 2) ** random.random()), random)

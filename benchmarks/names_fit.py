@@ -31,7 +31,7 @@ from tracker.names.excerpts import excerpt
 from tracker.names.mentions import Name
 from tracker.names.model import Genres, Model, Network
 from tracker.names.pairs import FLOOR, Evidence, condensed, cosines, gather, likeness, pair_cues, term_weights
-from tracker.names.terms import TERM_CUES
+from tracker.names.terms import TERM_CUES, WEB_RARITY
 from tracker.names.words import WordReader
 
 # How much of the fit each set gets. john-smith is one name.
@@ -40,7 +40,7 @@ SHARES = {"weps1": 1.0, "weps1-snippets": 1.0, "john-smith": 0.25, "dblp": 0.6, 
 MISLABELLED = "George Clinton"
 VIEWS = 2
 GENRES = 16
-DECAY = 1e-3
+DECAY = 1.5e-3
 
 
 class Example(NamedTuple):
@@ -159,7 +159,10 @@ def fit_first_opinion(drawn: list[Example], genres: Genres, random: np.random.Ge
     """The term weights and the pairs' network learn together, one name a step."""
     terms = Learner(TERM_CUES, 8, VIEWS, random)
     pairs = Learner(VIEWS + 1 + len(drawn[0].evidence.facts), 8, 1, random)
-    terms.network.direct[:, 3], pairs.network.direct[:, :VIEWS] = 0.7, 1 / VIEWS  # start from rarity and overlap
+    terms.network.direct[:, WEB_RARITY], pairs.network.direct[:, :VIEWS] = (
+        0.7,
+        1 / VIEWS,
+    )  # start from rarity and overlap
     for step, each in enumerate(drawn):
         rate, evidence, table = 0.025 * (1 - step / len(drawn)), each.evidence, each.evidence.terms.table
         weights = term_weights(evidence.terms, terms.network)
@@ -188,7 +191,7 @@ def fit_second_opinion(made: list[Example], weights: np.ndarray, model: Model, r
     drawn = []
     for each, weight in zip(made, weights, strict=True):
         evidence = each.evidence
-        opinion = first_opinion(evidence, term_weights(evidence.terms, model.terms), model)
+        opinion = first_opinion(evidence, model)
         chosen = random.choice(len(each.same), int(300_000 * weight) + 1, p=each.stakes)
         drawn.append(np.vstack([context_cues(*opinion, evidence.facts, each.commonness)[:, chosen], each.same[chosen]]))
     rows = random.permutation(np.hstack(drawn).T)

@@ -21,7 +21,6 @@ from benchmarks.names_cases import Case, load
 from benchmarks.timing import TRACKER
 from tracker.config.names import NamesConfig
 from tracker.files.reader import Reader
-from tracker.names import meaning
 from tracker.names.disambiguator import Disambiguator
 from tracker.text.html import visible_text
 
@@ -35,7 +34,6 @@ def ours(method: str) -> Job:
     """With its word lists loaded, but nothing cached of the pages' words."""
     disambiguator = Disambiguator()
     disambiguator.warm_up()
-    meaning._pieces.cache_clear()
 
     def job(case: Case) -> object:
         config = NamesConfig(method=method, k=None if method == "auto" else len(set(case.people)))

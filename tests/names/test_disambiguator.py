@@ -67,6 +67,7 @@ WORDS = st.sampled_from(["Tom", "Mitchell", "Mitchell,", "T.", "the", "jazz", "a
 TEXTS = st.lists(WORDS | st.text(max_size=5), max_size=12).map(" ".join)
 
 
+@pytest.mark.property
 @settings(max_examples=120, deadline=None, derandomize=True)
 @given(
     st.just(NAME) | st.text(min_size=1, max_size=8),

@@ -33,10 +33,9 @@ def auto_clusters(
 
     def sort(chosen: Sequence[Excerpt], k: int | None) -> tuple[Array, WeightedTerms]:
         evidence = gather(chosen, name.spellings, reader)
-        terms, weights = evidence.terms, term_weights(evidence.terms, model.terms)
-        clusters = _link(evidence, weights, commonness(name), model, k)
-        overall = terms.table.normalised(weights.sum(axis=0))
-        return clusters, WeightedTerms(terms.table, overall, terms.first, terms.last, evidence.words)
+        terms = evidence.terms
+        described = WeightedTerms(terms.table, terms.descriptiveness(), terms.first, terms.last, evidence.words)
+        return _link(evidence, commonness(name), model, k), described
 
     if len(excerpts) <= BLOCK_DOCUMENTS:
         return *sort(excerpts, k), place
@@ -45,17 +44,17 @@ def auto_clusters(
     return clusters, terms, place
 
 
-def first_opinion(evidence: Evidence, weights: Array, model: Model) -> tuple[Array, Array]:
+def first_opinion(evidence: Evidence, model: Model) -> tuple[Array, Array]:
     """Each pair's log odds, and how alike the documents' meanings are."""
-    alike = likeness(evidence, model.genres)
+    weights, alike = term_weights(evidence.terms, model.terms), likeness(evidence, model.genres)
     return model.pairs(pair_cues(evidence, list(map(evidence.terms.table.products, weights)), alike))[0], alike
 
 
-def _link(evidence: Evidence, weights: Array, commonness: float, model: Model, k: int | None) -> Array:
+def _link(evidence: Evidence, commonness: float, model: Model, k: int | None) -> Array:
     table = evidence.terms.table
     if table.size == 1:
         return np.zeros(1, np.int64)
-    cues = context_cues(*first_opinion(evidence, weights, model), evidence.facts, commonness)
+    cues = context_cues(*first_opinion(evidence, model), evidence.facts, commonness)
     merges = tree(probability(model.context(cues)[0]))
     if k:
         merges[:, 2] = np.arange(len(merges))  # or merges at one height would give fewer than k

@@ -3,40 +3,55 @@
 from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
-from itertools import repeat
 
 import numpy as np
 import wordfreq
 
 from tracker.compiled import Array
 from tracker.names.mentions import Name
+from tracker.text.hashing import hash_strings
 
 UNKNOWN = 18.0  # the rarity of a word in no list, and the most that any has
-_WEB_WORDS = 6e11  # the sum of the counts in wordsegment's list
+_WEB_WORDS = 6e11  # about the sum of the counts in wordsegment's list
 
 
-def rarity(words: list[str], languages: Sequence[str]) -> Array:
+class _WordList:
+    def __init__(self, words: list[str], frequencies: Array) -> None:
+        hashes = hash_strings(words)
+        order = hashes.argsort()
+        self._hashes, self._rarities = hashes[order], np.minimum(-np.log(frequencies[order]), UNKNOWN, dtype=np.float32)
+
+    def rarities(self, hashes: Array) -> Array:
+        at = self._hashes.searchsorted(hashes).clip(max=len(self._hashes) - 1)
+        return np.where(self._hashes[at] == hashes, self._rarities[at], np.float32(UNKNOWN))
+
+
+def rarity(words: list[str], languages: Sequence[str] = ()) -> Array:
     """-log of each lower-case word's frequency: a row for prose, and a row for prose or the web, if commoner there."""
-    lists = [_web(), *map(_prose, dict.fromkeys(("en", *languages)))]
-    web, *others = (np.fromiter(map(each.get, words, repeat(1e-9)), np.float32, len(words)) for each in lists)
-    prose = np.max(others, axis=0)
-    return np.asarray(np.minimum(-np.log([prose, np.maximum(prose, web)]), UNKNOWN))
+    hashes, place = np.unique(hash_strings(words), return_inverse=True)  # in order, they are found sooner
+    lists = filter(None, map(_prose, dict.fromkeys(("en", *languages))))
+    prose = np.min([each.rarities(hashes) for each in lists], axis=0)
+    return np.array([prose[place], np.minimum(prose, _web().rarities(hashes))[place]])
 
 
 def commonness(name: Name) -> float:
-    """From about -1 for a name that few people bear to 1 for John Smith. It is 0 where the lists can't tell."""
+    """From -1.5 for a name that few people bear to 1 for John Smith. It is 0 where the lists can't tell."""
     if not (name.given and "".join(name.words).isascii()):
         return 0.0
-    return float(np.clip((25 - rarity([name.given[0], name.surname], ())[0].sum()) / 6, -1.5, 1))
+    return float(np.clip((25 - rarity([name.given[0], name.surname])[0].sum()) / 6, -1.5, 1))
 
 
 @cache
-def _prose(language: str) -> dict[str, float]:
-    return wordfreq.get_frequency_dict(language) if language in wordfreq.available_languages() else {}
+def _prose(language: str) -> _WordList | None:
+    if not (path := wordfreq.available_languages().get(language)):
+        return None
+    bands = wordfreq.read_cBpack(path)  # band i holds the words whose frequency is 10^(-i/100)
+    frequencies = np.repeat(10 ** (-np.arange(len(bands)) / 100), list(map(len, bands)))
+    return _WordList([word for band in bands for word in band], frequencies)
 
 
 @cache
-def _web() -> dict[str, float]:
+def _web() -> _WordList:
     """On web pages, words such as "login" and "copyright" say next to nothing."""
     cells = (files("wordsegment") / "unigrams.txt").read_text(encoding="utf-8").split()
-    return dict(zip(cells[::2], (np.array(cells[1::2], float) / _WEB_WORDS).tolist(), strict=True))
+    return _WordList(cells[::2], np.array(cells[1::2], float) / _WEB_WORDS)

@@ -57,10 +57,7 @@ def _spelled(terms: WeightedTerms, rows: Array, documents: list[int]) -> list[st
             at = phrase
         if len(chosen) < _KEYWORDS and used.isdisjoint(parts[at]):
             used.update(parts[at])
-            spelling = " ".join(map(words.spelling, dict.fromkeys(tokens[at])))
-            # Such as tel5550123: digits that run into letters count as a word.
-            if spelling.isalpha() or sum(map(str.isdigit, spelling)) < 4:
-                chosen.append(spelling)
+            chosen.append(" ".join(map(words.spelling, dict.fromkeys(tokens[at]))))
     return chosen
 
 

@@ -1,6 +1,7 @@
 """Where a text mentions a name, and in which form."""
 
 import re
+import sys
 import unicodedata
 from functools import cache
 from itertools import islice
@@ -15,7 +16,7 @@ MAX_MENTIONS = 300
 _TITLES = {"dr", "prof", "mr", "mrs", "ms", "jr", "sr", "ii", "iii", "phd"}
 _NO_NAMES = {"and", "or", "of", "the", "to", "in", "by", "for", "with", "at", "on", "is", "was"}
 _WORD = regex.compile(r"[\w&&[^_]]+", regex.V1)
-_LATIN = 0x2000
+_CASED = 0x2000  # the scripts with capitals and accents lie below this
 # The letters whose stroke Unicode doesn't split off.
 _STROKED = dict(zip("øłđħıØŁĐĦ", "oldhioldh", strict=True))
 _BEFORE = regex.compile(r"(?r)(?:\b(\p{L}+)(?:\. ?|[ \xa0_-]|\r?\n)[ \t]{0,3}){1,4}")
@@ -39,6 +40,7 @@ class Name:
         words = _WORD.findall(f"{rest} {surname}")
         self.words: list[str] = [word for word in words if word not in _TITLES] or words or ["?"]
         self.given, self.surname = self.words[:-1], self.words[-1]
+        self._given, self._usual = tuple(self.given), " ".join([*self.given, ""])
         self.spellings = [*self.words, written]  # without accents and with them
 
     def fits(self, other: "Name") -> bool:
@@ -64,6 +66,9 @@ class Name:
     def _around(self, folded: str, start: int, end: int, earliest: int) -> Mention:
         if not self.given:
             return Mention(start, end, True)
+        first = start - len(self._usual)
+        if first >= earliest and folded.startswith(self._usual, first) and not folded[first - 1 : first].isalpha():
+            return Mention(first, end, True, self._given)
         if before := _BEFORE.match(folded, max(start - 60, min(earliest, start)), start):
             words = before.captures(1)[: len(self.given) + 2]  # nearest first
             for index, word in enumerate(words):
@@ -96,10 +101,12 @@ def fold(text: str) -> str:
     if text.isascii():
         return text.lower()
     points = np.frombuffer(text.encode("utf-32-le", "replace"), np.uint32)
-    return str(np.where(points < _LATIN, _plain_letters().take(points, mode="clip"), points).tobytes(), "utf-32-le")
+    return str(_plain_letters().take(points).data, "utf-32-le")
 
 
 @cache
 def _plain_letters() -> Array:
-    letters = (_STROKED.get(letter, letter).lower() for letter in map(chr, range(_LATIN)))
-    return np.array([ord(unicodedata.normalize("NFD", letter)[0]) for letter in letters], np.uint32)
+    letters = (_STROKED.get(letter, letter).lower() for letter in map(chr, range(_CASED)))
+    points = np.arange(sys.maxunicode + 1, dtype=np.uint32)
+    points[:_CASED] = [ord(unicodedata.normalize("NFD", letter)[0]) for letter in letters]
+    return points

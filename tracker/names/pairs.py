@@ -29,9 +29,8 @@ class Evidence(NamedTuple):
 
 def gather(excerpts: Sequence[Excerpt], own_words: Sequence[str], reader: WordReader) -> Evidence:
     words = reader.read(without_templates(excerpts), own_words, MARKERS)
-    forms = words.lower_forms()
-    terms = find_terms(excerpts, words, forms, reader.languages)
-    return Evidence(words, terms, meanings(terms, words, forms), _facts(excerpts, terms.unknown))
+    terms = find_terms(excerpts, words, reader.languages)
+    return Evidence(words, terms, meanings(terms, words), _facts(excerpts, terms.unknown))
 
 
 def _facts(excerpts: Sequence[Excerpt], unknown: float) -> Array:
@@ -59,7 +58,7 @@ def _shared(sets: list[set[str]], by_rarity: bool = False) -> Array:
     members, owners = np.array(sightings, np.int64).reshape(-1, 2).T
     table, weights = tabulate(members, owners, len(sets))[0], np.ones(len(numbers), np.float32)
     if by_rarity:
-        weights = (rarity([each.rpartition(" ")[2] for each in numbers], ())[0] / 7 - 1).clip(0.3)
+        weights = (rarity([each.rpartition(" ")[2] for each in numbers])[0] / 7 - 1).clip(0.3)
     return table.products(np.repeat(weights, table.sharers))
 
 

@@ -14,8 +14,9 @@ from tracker.names.excerpts import Excerpt
 from tracker.names.table import Table, tabulate
 from tracker.names.words import DocumentWords
 
-# Of a term: is a phrase, is a number, three rarities, two measures of how many documents have it, and the name's
-# share of unknown words. Of a term in a document, the rest.
+# The cues of a term. A phrase has the rarities of its commoner word, and the other word's rarity on the web.
+IS_PHRASE, IS_NUMBER, PROSE_RARITY, WEB_RARITY, RARER_WORD, SHARERS, SHARE, UNKNOWN_WORDS = range(8)
+# The cues of a term in one document.
 TIMES, NEARNESS, NEAR_NAME, NEXT_TO_NAME, NEAR_SURNAME, IN_URL, IN_TITLE = range(8, 15)
 TERM_CUES = 15
 
@@ -30,9 +31,16 @@ class Terms(NamedTuple):
     last: Array
     unknown: float  # the share of words that no frequency list has, as in a language that was not configured
 
+    def descriptiveness(self) -> Array:
+        """Each row's worth as a keyword. Odd names link documents best, but titles and plain words describe them."""
+        cues = self.cues
+        prominence = cues[NEARNESS] + cues[IN_TITLE] + cues[NEXT_TO_NAME] / 8 + cues[TIMES] / 4
+        unusual = np.clip(cues[WEB_RARITY] + 2, 0.1, 1.6) * (1 - cues[IS_PHRASE] / 4)
+        return self.table.normalised(prominence * unusual + 1e-3)
 
-def find_terms(excerpts: Sequence[Excerpt], words: DocumentWords, forms: list[str], languages: Sequence[str]) -> Terms:
-    """`words` are the excerpts', and `forms` their lower-case forms."""
+
+def find_terms(excerpts: Sequence[Excerpt], words: DocumentWords, languages: Sequence[str]) -> Terms:
+    """`words` are the excerpts'."""
     field, to_name, to_surname = np.empty((3, len(words.word)), np.float32)
     _locate(words.marker, words.starts, field, to_name, to_surname)
     singles = np.flatnonzero(words.word >= 0)
@@ -53,12 +61,12 @@ def find_terms(excerpts: Sequence[Excerpt], words: DocumentWords, forms: list[st
     table, row, sighting = tabulate(keys, np.concatenate([words.document[last], owner]), len(excerpts))
 
     rare = np.full((2, known + 1), UNKNOWN, np.float32)
-    for of_word, of_form in zip(rare, rarity(forms, languages), strict=True):
+    for of_word, of_form in zip(rare, rarity(words.lower_forms(), languages), strict=True):
         np.minimum.at(of_word, words.word[singles], of_form[words.form[singles]])
     unknown = float(np.count_nonzero(rare[0, words.word[singles]] >= UNKNOWN) / (len(singles) + 20))
     cues = np.zeros((TERM_CUES, len(table.documents)), np.float32)
-    cues[: TIMES - 1] = np.repeat(_term_cues(table, keys[sighting[table.starts[:-1]]], rare), table.sharers, axis=1)
-    cues[TIMES - 1] = 2 * unknown
+    cues[:UNKNOWN_WORDS] = np.repeat(_term_cues(table, keys[sighting[table.starts[:-1]]], rare), table.sharers, axis=1)
+    cues[UNKNOWN_WORDS] = 2 * unknown
     spelled_by = np.full(len(table.documents), -1)
     _tally(row, last, field, to_name, to_surname, cues, spelled_by)
     cues[[TIMES, NEARNESS]] = np.log1p(cues[[TIMES, NEARNESS]])

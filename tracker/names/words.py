@@ -6,12 +6,14 @@ from typing import NamedTuple
 import msgspec
 import numpy as np
 
-from tracker.compiled import Array
+from tracker.compiled import Array, kernel
 from tracker.config.text import TextConfig
 from tracker.records import Text
 from tracker.text.analyzer import Analyzer
 from tracker.text.hashing import hash_strings
 from tracker.text.words import SPELLING_BYTES
+
+_BLANK, _BAR, _AT, _ZERO, _NINE = b" |@09"
 
 
 class DocumentWords(NamedTuple):
@@ -38,8 +40,7 @@ class WordReader:
         self._analyzer = Analyzer(msgspec.structs.replace(config, features="words"))
 
     def read(self, texts: Sequence[str], own_words: Sequence[str], markers: Sequence[str] = ()) -> DocumentWords:
-        # On one line a text isn't taken for mail, and keeps the signatures that tell who a person is.
-        found = self._analyzer.analyze([Text(text.replace("\n", " | ")) for text in [*texts, " ".join(own_words)]])
+        found = self._analyzer.analyze([Text(_prepared(text)) for text in [*texts, " ".join(own_words)]])
         starts, entries = found.starts[:-1].copy(), found.tokens["entry"].astype(np.int64)
         is_used = np.zeros(entries.max(initial=0) + 1, bool)
         is_used[entries] = True
@@ -67,3 +68,28 @@ class WordReader:
             form,
             found.lexicon["spelling"].view(f"S{SPELLING_BYTES}")[used, 0],
         )
+
+
+def _prepared(text: str) -> str:
+    """On one line, a text isn't taken for mail, and keeps the signatures that tell who a person is."""
+    encoded = bytearray(text.replace("\n", " | ") + " ", errors="replace", encoding="utf-8")
+    _blank_numbers(np.frombuffer(encoded, np.uint8))
+    return encoded.decode()
+
+
+@kernel
+def _blank_numbers(encoded: Array) -> None:
+    """Strikes out addresses, numbers and the likes of tel5550123. None may be a keyword, and all are slow to read."""
+    start = digits = letters = 0
+    is_address, is_ascii = False, True
+    for at, byte in enumerate(encoded):
+        if byte > _BLANK:
+            digits += _ZERO <= byte <= _NINE
+            letters += byte > _AT
+            is_address |= byte == _AT
+            is_ascii &= byte < 128  # in scripts without spaces, this would be a whole sentence
+            continue
+        if is_ascii and (is_address or digits > 3 or (digits > 0 and letters == 0)):
+            for struck in range(start, at):
+                encoded[struck] = _BAR if struck == start else _BLANK
+        start, digits, letters, is_address, is_ascii = at + 1, 0, 0, False, True
