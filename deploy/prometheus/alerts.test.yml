@@ -61,13 +61,16 @@ tests:
       - {expr: *firing, eval_time: 20m, exp_samples: []}
       - {expr: *firing, eval_time: 30m, exp_samples: [{labels: '{alertname="TrackerDeadLetters"}', value: 1}]}
 
-  - name: records lost before the first scrape
+  - name: records lost and a divergence before the first scrape
     interval: 1m
     input_series:
       - *active
       - {series: tracker_records_lost_total, values: 70x120}
+      - {series: tracker_divergences_total, values: 1x120}
     promql_expr_test:
-      - {expr: *firing, eval_time: 1m, exp_samples: [{labels: '{alertname="TrackerRecordsLost"}', value: 1}]}
+      - expr: *firing
+        eval_time: 1m
+        exp_samples: [{labels: '{alertname="TrackerRecordsLost"}', value: 1}, {labels: '{alertname="TrackerDiverged"}', value: 1}]
       - {expr: *firing, eval_time: 70m, exp_samples: []}
 
   - name: a retry gets through, then none does

@@ -42,11 +42,16 @@ groups:
         labels: {severity: warning}
         annotations: {summary: Over 1% of the records are dead letters. Their tracker.reason header says why.}
 
-      # The loss is found at start-up, often before the first scrape, where increase() would not see it.
+      # These two come at start-up, often before the first scrape, where increase() would not see them.
       - alert: TrackerRecordsLost
         expr: tracker_records_lost_total > 0 unless tracker_records_lost_total == tracker_records_lost_total offset 1h
         labels: {severity: warning}
         annotations: {summary: "Retention removed records before {{ $labels.instance }} had read them."}
+
+      - alert: TrackerDiverged
+        expr: tracker_divergences_total > 0 unless tracker_divergences_total == tracker_divergences_total offset 1h
+        labels: {severity: warning}
+        annotations: {summary: "{{ $labels.instance }} restored another model than the one saved. Its log has the details."}
 
       - alert: TrackerWebhookFailing
         expr: increase(tracker_webhook_failures_total[10m]) > 0 unless on (job, instance) increase(tracker_notifications_total{outcome="sent"}[10m]) > 0

@@ -1,4 +1,5 @@
 import json
+import re
 from functools import cache
 
 import msgspec
@@ -84,3 +85,9 @@ def test_the_schemas_refuse_what_is_wrong():
     check("events", [merged | {"data": data | {"into": 2}}])
     for topic, message in [("events", merged), ("texts", {"id": "1"}), ("assignments", {"id": "1"})]:
         assert not any(validator.is_valid(message) for validator in validators(topic))
+
+
+def test_the_manuals_examples_fit():
+    examples = re.findall("```json(.*?)```", (FOLDER.parents[1] / "docs/messages.md").read_text("utf-8"), re.DOTALL)
+    for topic, example in zip(["texts", "assignments", "events"], examples, strict=True):
+        check(topic, [json.loads(example)])
