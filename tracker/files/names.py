@@ -25,7 +25,7 @@ Reject = Callable[[Rejection], None]
 
 _NAME, _RANK, _URL, _TITLE, _AUTHORS = map(getter, ("name", "rank", "url", "title", "authors"))
 _NO_RANK = ("", "-", "na", "n/a", "#n/a", "nan", "null", "none")
-_WHOLE_NUMBER = re.compile(r"#?(\d{1,3}(?:[,' \xa0\u202f]\d{3})+|\d+)(?:[.,]0{0,2})?")
+_WHOLE_NUMBER = re.compile(r"#?([1-9]\d{0,2}(?:[,.' \xa0\u202f]\d{3})+|\d+)(?:[.,]0{0,2})?")
 _AUTHOR_SEPARATOR = re.compile(r"[;|\n]| and ")
 _QUOTED = re.compile(r"'([^']*)'|\"([^\"]*)\"")
 
@@ -89,7 +89,7 @@ def _rank(value: object) -> float | None:
     if written in _NO_RANK:
         return None
     try:
-        number = _WHOLE_NUMBER.fullmatch(written)
+        number = _WHOLE_NUMBER.fullmatch(written) if isinstance(value, str) else None
         rank = float(re.sub(r"\D", "", number[1]) if number else written)
     except ValueError:
         rank = math.nan

@@ -12,6 +12,7 @@ from tracker.names.mentions import Name
 from tracker.text.hashing import hash_strings
 
 UNKNOWN = 18.0  # the rarity of a word in no list, and the most that any has
+_INITIAL = 9.0  # the rarity of a very common first name
 _WEB_WORDS = 6e11  # about the sum of the counts in wordsegment's list
 
 
@@ -38,7 +39,8 @@ def commonness(name: Name) -> float:
     """From -1.5 for a name that few people bear to 1 for John Smith. It is 0 where the lists can't tell."""
     if not (name.given and "".join(name.words).isascii()):
         return 0.0
-    return float(np.clip((25 - rarity([name.given[0], name.surname])[0].sum()) / 6, -1.5, 1))
+    first, surname = rarity([name.given[0], name.surname])[0]
+    return float(np.clip((25 - (first if len(name.given[0]) > 1 else _INITIAL) - surname) / 6, -1.5, 1))
 
 
 @cache

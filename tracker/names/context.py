@@ -9,7 +9,7 @@ from scipy.cluster.hierarchy import cophenet, fcluster, linkage
 from scipy.spatial.distance import squareform
 
 from tracker.compiled import Array
-from tracker.names.pairs import condensed, cosines, lesser_and_greater
+from tracker.names.pairs import AGREE, CLASH, CONTACTS, condensed, cosines, lesser_and_greater
 
 _CENTRING = 0.7
 _DRAFT_CHANCE = 0.3
@@ -35,7 +35,7 @@ def context_cues(odds: Array, alike: Array, facts: Array, commonness: float) -> 
             *facts,
             *linked,
             *_of_circles(squareform(chance), square_odds, alike),
-            *_of_drafts(fcluster(merges, 1 - _DRAFT_CHANCE, "distance") - 1, square_odds, alike),
+            *_of_drafts(fcluster(merges, 1 - _DRAFT_CHANCE, "distance") - 1, square_odds, alike, facts),
             *(np.broadcast_to(np.float32(each), odds.shape) for each in of_name),
         ]
     )
@@ -61,12 +61,18 @@ def _of_circles(chances: Array, odds: Array, alike: Array) -> list[Array]:
     ]
 
 
-def _of_drafts(draft: Array, odds: Array, alike: Array) -> list[Array]:
-    """The groups that the first opinion would make: their sizes, and the odds within them and between them."""
+def _of_drafts(draft: Array, odds: Array, alike: Array, facts: Array) -> list[Array]:
+    """The groups that the first opinion would make: their sizes, and the evidence within and between them."""
     members = np.eye(draft.max() + 1, dtype=np.float32)[draft]
     sizes = members.sum(axis=0)
     mean_odds = members.T @ odds @ members / np.maximum(np.outer(sizes, sizes) - np.diag(sizes), 1) / 2
-    between = mean_odds, 3 * cosines(members.T @ alike @ members, 0.01)
+    agree, clash, contacts = (members.T @ squareform(facts[row]) @ members for row in (AGREE, CLASH, CONTACTS))
+    between = (
+        mean_odds,
+        3 * cosines(members.T @ alike @ members, 0.01),
+        *(2 * each / (agree + clash + 2) for each in (agree, clash)),
+        np.log1p(contacts / np.sqrt(np.outer(sizes, sizes))),
+    )
     return [
         *(condensed(each[draft].take(draft, axis=1)) for each in between),
         *lesser_and_greater(np.log(sizes[draft]) - 1),

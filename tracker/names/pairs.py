@@ -15,6 +15,7 @@ from tracker.names.table import tabulate
 from tracker.names.terms import Terms, find_terms
 from tracker.names.words import DocumentWords, WordReader
 
+AGREE, CLASH, CONTACTS = range(3)  # the first rows of the facts
 FLOOR = 0.003  # a cosine below this is as good as none
 
 
@@ -44,7 +45,7 @@ def _facts(excerpts: Sequence[Excerpt], unknown: float) -> Array:
         lopsided += has[:, None] ^ has
     hosts, contacts = _shared([each.host for each in excerpts]), _shared([each.contacts for each in excerpts], True)
     hosts *= 1 - hosts.mean(axis=1)  # where all documents come from one site, it says nothing
-    facts = [condensed(each) for each in (agree, clash, lopsided, hosts, np.log1p(contacts))]
+    facts = [condensed(each) for each in (agree, clash, np.log1p(contacts), lopsided, hosts)]
     mentions = np.log1p([each.mentions for each in excerpts], dtype=np.float32) / 2
     return np.array([*facts, *lesser_and_greater(mentions), np.full_like(facts[0], 2 * unknown)])
 
