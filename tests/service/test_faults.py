@@ -7,6 +7,7 @@ from threading import Event
 
 from tests.broker import PASSWORD, USER, wait_until
 from tests.deployment import ticket_texts
+from tracker.kafka.standby import StandbyAssignor
 from tracker.kafka.state import StateReader
 from tracker.kafka.writer import Transactions
 from tracker.records import Text
@@ -92,6 +93,23 @@ def test_a_rebalance_during_a_restore_does_not_stop_it(deployment, monkeypatch):
     with deployment.running():
         deployment.catch_up()
     deployment.assert_equals_replay(texts)
+
+
+def test_an_added_partition_is_read_though_the_join_outlasts_a_poll(deployment, monkeypatch):
+    assign = StandbyAssignor.assign
+
+    def assign_slowly(*arguments):
+        monkeypatch.undo()
+        time.sleep(0.5)
+        return assign(*arguments)
+
+    with deployment.running({"kafka.client.metadata_max_age_ms": "200", "kafka.start": "latest"}) as daemon:
+        wait_until(lambda: daemon.state() == "active")
+        monkeypatch.setattr(StandbyAssignor, "assign", assign_slowly)
+        deployment.create_texts_topic(2)
+        with deployment.broker.producer() as producer:
+            producer.send(deployment.topics.texts, b"printer", partition=1)
+        wait_until(lambda: daemon.metric("tracker_records_total") == 1)
 
 
 def test_streams_move_with_their_partitions_as_instances_come_and_go(deployment):

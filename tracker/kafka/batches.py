@@ -1,8 +1,8 @@
 """Handing whole record batches to kafka-python's producer.
 
 Its `send` costs more for each record than the engine does for each text. So the records are encoded here, in Kafka's
-record format 2, and the producer does the rest: sequence numbers, compression, retries and transactions. This is
-the only module that reaches into the library's private parts, so it also mends one fault of the consumer.
+record format 2, and the producer does the rest: sequence numbers, compression, retries and transactions. That
+takes private parts of the library, as does the mend for its consumer at the end.
 """
 
 from collections.abc import Iterator, Sequence

@@ -248,6 +248,9 @@ class _Listener(ConsumerRebalanceListener):  # type: ignore[misc]
 
     def on_partitions_revoked(self, revoked: set[TopicPartition]) -> None:
         self.joining = True
+        # A join that new metadata set off forgets its reason halfway. If the poll ends just then, no later one would
+        # finish it, and the member would stay out of the group for good.
+        self._consumer._coordinator.request_rejoin()
 
     def on_partitions_lost(self, lost: set[TopicPartition]) -> None:
         self.joining = self.evicted = True
