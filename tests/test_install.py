@@ -5,11 +5,12 @@ import os
 import shutil
 import subprocess
 import sys
-import sysconfig
 import venv
+from importlib.metadata import distribution, distributions
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
 
 from tracker.api import warm_up
 
@@ -51,18 +52,34 @@ def repository(tmp_path_factory):
     return folder
 
 
+def borrow_dependencies(packages):
+    """Link only what the installed package asks for, so that a dependency which it forgot to declare is missing."""
+    [ours] = distributions(path=[str(packages)])
+    waiting, seen = [(ours, "")], set()
+    while waiting:
+        package, extra = waiting.pop()
+        for needed in map(Requirement, package.requires or []):
+            if (not needed.marker or needed.marker.evaluate({"extra": extra})) and needed not in seen:
+                seen.add(needed)
+                waiting += [(distribution(needed.name), each) for each in ("", *needed.extras)]
+    for package in map(distribution, {needed.name for needed in seen}):
+        for name in {file.parts[0] for file in package.files} - {"..", "__pycache__"}:
+            if not (packages / name).exists():
+                (packages / name).symlink_to(package.locate_file(name))
+
+
 def install(source, repository, folder):
     """A new environment's `tracker` command."""
     venv.create(folder / "venv", symlinks=True)
     [packages] = (folder / "venv").glob("lib/*/site-packages")
-    # A path in a .pth file brings its packages, but not its own .pth files, such as that of an editable install.
-    (packages / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
     target = f"git+{repository.as_uri()}"
     if source == "wheel":
         pip("wheel", repository, cwd=folder)
         [target] = folder.glob("*.whl")
     python = folder / "venv/bin/python"
-    pip("--python", python, "install", "--ignore-installed", target, cwd=folder)
+    # Building from git needs the build backend, so pip runs here and installs there.
+    pip("install", "--ignore-installed", "--target", packages, target, cwd=folder)
+    borrow_dependencies(packages)
     assert run(python, "-c", "import tracker; print(tracker.__file__)", cwd=folder).startswith(str(packages))
 
     # The same source compiles to the same kernels, so the checkout's save the test a compile.
@@ -70,22 +87,22 @@ def install(source, repository, folder):
     for cached in (ROOT / "tracker").rglob("*.nb[ci]"):
         (packages / cached.relative_to(ROOT)).parent.mkdir(exist_ok=True)
         shutil.copy(cached, packages / cached.relative_to(ROOT))
-    return folder / "venv/bin/tracker"
+    return python, packages / "bin/tracker"
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_the_installed_commands_work(source, repository, tmp_path):
     tracker = install(source, repository, tmp_path)
 
-    run(tracker, "simulate", "tickets", "--days", "5", "--out", "tickets.jsonl", cwd=tmp_path)
-    assert "Zentrel" in run(tracker, "replay", "tickets.jsonl", "--out", "out", cwd=tmp_path)
+    run(*tracker, "simulate", "tickets", "--days", "5", "--out", "tickets.jsonl", cwd=tmp_path)
+    assert "Zentrel" in run(*tracker, "replay", "tickets.jsonl", "--out", "out", cwd=tmp_path)
     assert "Zentrel" in (tmp_path / "out/report.html").read_text(encoding="utf-8")
 
-    assert "Played" in run(tracker, "demo", "--duration", "1", "--speed", "20", "--port", "0", cwd=tmp_path)
+    assert "Played" in run(*tracker, "demo", "--duration", "1", "--speed", "20", "--port", "0", cwd=tmp_path)
 
     documents = [{"name": "Ada Example", "id": str(number), "text": page} for number, page in enumerate(PAGES)]
     (tmp_path / "pages.jsonl").write_text("\n".join(map(json.dumps, documents)))
-    run(tracker, "names", "pages.jsonl", "--out", "people.jsonl", "--k", "2", "--report", "people.html", cwd=tmp_path)
+    run(*tracker, "names", "pages.jsonl", "--out", "people.jsonl", "--k", "2", "--report", "people.html", cwd=tmp_path)
     clusters = json.loads((tmp_path / "people.jsonl").read_text())["clusters"]
     assert sorted(sorted(cluster["documents"]) for cluster in clusters) == [["0", "1"], ["2", "3"]]
     assert "Harbour" in (tmp_path / "people.html").read_text(encoding="utf-8")
