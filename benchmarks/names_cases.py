@@ -9,6 +9,7 @@ from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
+import Stemmer
 from msgspec.structs import replace
 from spacy.lang.en.stop_words import STOP_WORDS
 
@@ -86,6 +87,17 @@ def bare(each: Labelled) -> Document:
     words = re.findall(r"\w+", each.document.full_text().lower())
     text = " ".join(word for word in words if len(word) == 1 or word not in STOP_WORDS)
     return Document(each.document.id, text, rank=each.document.rank)
+
+
+def stemmed(each: Labelled) -> Document:
+    document = bare(each)
+    return replace(document, text=" ".join(Stemmer.Stemmer("en").stemWords(document.text.split())))
+
+
+def nameless(each: Labelled) -> Document:
+    """As bare words, with the name taken out too."""
+    document, name = bare(each), each.name.lower().split()
+    return replace(document, text=" ".join(word for word in document.text.split() if word not in name))
 
 
 def foreign(each: Labelled) -> Document:

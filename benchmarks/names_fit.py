@@ -16,9 +16,11 @@ from benchmarks.names_cases import (
     changed,
     foreign,
     load,
+    nameless,
     pooled,
     quoted_people,
     sampled,
+    stemmed,
     templated,
     thinned,
 )
@@ -61,19 +63,15 @@ def examples(data: Path) -> list[Example]:
     for source in SETS:
         cases = [sampled(case, 500, random) for case in load(data, source) if case.name != MISLABELLED]
         share, mixes = SHARES[source], [1] if source == "dblp" else [1, 1, 2, 3]
-        groups += [
-            (share, cases),
-            (share * 0.4, [thinned(case, random) for case in pooled(cases, 60, mixes, random)]),
-            (share * 0.1, [changed(thinned(case, random), bare) for case in pooled(cases, 20, mixes, random)]),
-            (share * 0.1, [changed(thinned(case, random), foreign) for case in pooled(cases, 16, mixes, random)]),
-            (
-                share * 0.05,
-                [templated(thinned(case, random), pages, random) for case in pooled(cases, 24, mixes, random)],
-            ),
-        ]
+        varied = [thinned(case, random) for case in pooled(cases, 120, mixes, random)]
+        groups += [(share, cases), (share * 0.4, varied[:60])]
+        groups.append((share * 0.05, [templated(case, pages, random) for case in varied[100:]]))
+        for change in (bare, stemmed, nameless, foreign):
+            groups.append((share * 0.06, [changed(case, change) for case in random.sample(varied[60:], 20)]))
         if source == "weps1":
             mixed = [sampled(case, 140, random) for case in pooled(cases, 72, [2, 3, 3, 4], random)]
             groups += [(1.0, mixed[:48]), (0.6, [changed(case, bare) for case in mixed[48:] + cases])]
+            groups += [(0.1, [changed(case, change) for case in mixed[:16]]) for change in (stemmed, nameless)]
     made = []
     for share, cases in groups:
         cases = [case for case in cases if len(case.documents) > 1]

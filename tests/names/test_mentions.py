@@ -13,6 +13,7 @@ from tracker.names.messages import Document
         ("Tom Mitchell", "Tom and Ann Mitchell of Mitchellville, tom.mitchell@cmu.edu", []),
         ("Borgman, Christine", "Chris\nBorgman", ["Chris\nBorgman"]),
         ("Dr. Soren Lovas", "İİ Søren Lovás", ["Søren Lovás"]),
+        ("James Hobbs", "jame hobb write", ["jame hobb"]),
         ("J Lee", "Jae-Nam Lee; Kim Lee", ["Jae-Nam Lee"]),
         ("Jaguar", "A jaguar, not jaguars", ["jaguar"]),
         ("王伟", "教授王伟说", ["王伟"]),

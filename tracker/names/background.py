@@ -5,6 +5,7 @@ from functools import cache
 from importlib.resources import files
 
 import numpy as np
+import Stemmer
 import wordfreq
 
 from tracker.compiled import Array
@@ -12,15 +13,17 @@ from tracker.names.mentions import Name
 from tracker.text.hashing import hash_strings
 
 UNKNOWN = 18.0  # the rarity of a word in no list, and the most that any has
+_STEMMED = 30_000  # of the commonest words
 _INITIAL = 9.0  # the rarity of a very common first name
 _WEB_WORDS = 6e11  # about the sum of the counts in wordsegment's list
 
 
 class _WordList:
     def __init__(self, words: list[str], frequencies: Array) -> None:
-        hashes = hash_strings(words)
-        order = hashes.argsort()
-        self._hashes, self._rarities = hashes[order], np.minimum(-np.log(frequencies[order]), UNKNOWN, dtype=np.float32)
+        """A word that is listed twice has the greater frequency."""
+        self._hashes, place = np.unique(hash_strings(words), return_inverse=True)
+        self._rarities = np.full(len(self._hashes), UNKNOWN, np.float32)
+        np.minimum.at(self._rarities, place, -np.log(frequencies).astype(np.float32))
 
     def rarities(self, hashes: Array) -> Array:
         at = self._hashes.searchsorted(hashes).clip(max=len(self._hashes) - 1)
@@ -56,4 +59,7 @@ def _prose(language: str) -> _WordList | None:
 def _web() -> _WordList:
     """On web pages, words such as "login" and "copyright" say next to nothing."""
     cells = (files("wordsegment") / "unigrams.txt").read_text(encoding="utf-8").split()
-    return _WordList(cells[::2], np.array(cells[1::2], float) / _WEB_WORDS)
+    words, frequencies = cells[::2], np.array(cells[1::2], float) / _WEB_WORDS
+    # In text that comes stemmed, "univers" is no rare word.
+    stems = Stemmer.Stemmer("en", 0).stemWords(words[:_STEMMED])
+    return _WordList(words + stems, np.concatenate([frequencies, frequencies[:_STEMMED]]))

@@ -14,7 +14,7 @@ NEXT_FIELD, FULL_NAME, SURNAME = MARKERS = ("zqxq", "zqxw", "zqxz")
 
 # In characters.
 _SEARCHED = 400_000
-_BUDGET = 2400
+_BUDGET = 2000
 _OPENING = 400
 _FIELD = 300
 _CLOSE = 150
@@ -47,6 +47,8 @@ def excerpt(name: Name, document: Document) -> Excerpt:
     full = [mention for mention in mentions if mention.full]
     centres = (full or mentions)[:_MOST_PASSAGES]
     passages = "\n".join(_marked(body, start, end, mentions) for start, end in _spans(len(body), centres))
+    if not mentions:
+        passages = f"{SURNAME}\n{passages}"  # the opening is the best guess
     close = " ".join(body[max(mention.start - _CLOSE, 0) : mention.end + _CLOSE] for mention in centres[:4])
 
     url = (document.url or "")[:_FIELD].lower()

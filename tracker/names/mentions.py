@@ -3,19 +3,22 @@
 import re
 import sys
 import unicodedata
-from functools import cache
+from functools import cache, cached_property
 from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 import regex
+import Stemmer
 
 from tracker.compiled import Array
 
-MAX_MENTIONS = 300
+_MOST_SURNAMES = 300
+_MOST_FULL_NAMES = 12
 _TITLES = {"dr", "prof", "mr", "mrs", "ms", "jr", "sr", "ii", "iii", "phd"}
 _NO_NAMES = {"and", "or", "of", "the", "to", "in", "by", "for", "with", "at", "on", "is", "was"}
 _WORD = regex.compile(r"[\w&&[^_]]+", regex.V1)
+_stem = Stemmer.Stemmer("en").stemWord
 _CASED = 0x2000  # the scripts with capitals and accents lie below this
 # The letters whose stroke Unicode doesn't split off.
 _STROKED = dict(zip("øłđħıØŁĐĦ", "oldhioldh", strict=True))
@@ -40,27 +43,37 @@ class Name:
         words = _WORD.findall(f"{rest} {surname}")
         self.words: list[str] = [word for word in words if word not in _TITLES] or words or ["?"]
         self.given, self.surname = self.words[:-1], self.words[-1]
-        self._given, self._usual = tuple(self.given), " ".join([*self.given, ""])
         self.spellings = [*self.words, written]  # without accents and with them
+        self._given, self._usual = tuple(self.given), " ".join([*self.given, ""])
+
+    @cached_property
+    def _surnames(self) -> re.Pattern[str]:
+        return re.compile("|".join(map(re.escape, _variants(self.surname))))
+
+    @cached_property
+    def _first_names(self) -> list[str]:
+        return _variants(self.given[0])
 
     def fits(self, other: "Name") -> bool:
         """Whether both may be one person's name."""
         return self.surname == other.surname and (not self.given or self._fits(other.words[0], 0))
 
     def mentions(self, text: str) -> list[Mention]:
-        """`text` is in NFC. Case and accents don't count, and an e-mail address is no mention."""
-        folded, has_addresses = fold(text), "@" in text
+        """The first ones. `text` is in NFC. Case and accents don't count, and an e-mail address is no mention."""
+        folded, full = fold(text), 0
         found: list[Mention] = []
-        for match in islice(re.finditer(re.escape(self.surname), folded), MAX_MENTIONS):
+        for match in islice(self._surnames.finditer(folded), _MOST_SURNAMES):
             start, end = match.span()
             # Scripts without spaces have no word boundaries to check.
             if self.surname.isascii() and (folded[start - 1 : start].isalpha() or folded[end : end + 1].isalpha()):
                 continue
-            if has_addresses and "@" in _chunk(folded, start):
+            if "@" in folded[max(start - 40, 0) : end + 40] and "@" in _chunk(folded, start):
                 continue
             mention = self._around(folded, start, end, found[-1].end if found else 0)
             if not found or mention.start >= found[-1].end:
                 found.append(mention)
+                if (full := full + mention.full) == _MOST_FULL_NAMES:
+                    break
         return found
 
     def _around(self, folded: str, start: int, end: int, earliest: int) -> Mention:
@@ -84,7 +97,14 @@ class Name:
         first = self.given[0]
         if len(first) == 1 or len(word) == 1:
             return word[0] == first[0] and words_between <= 1 and word not in _NO_NAMES
-        return word == first or (words_between <= 1 and min(len(word), len(first)) > 2 and _prefixed(word, first))
+        is_short_form = words_between <= 1 and min(len(word), len(first)) > 2 and _prefixed(word, first)
+        return is_short_form or word in self._first_names
+
+
+def _variants(word: str) -> list[str]:
+    """Longest first. Lemmatised or stemmed text has Hobb for Hobbs and Kennedi for Kennedy."""
+    reduced = [each for each in (word.removesuffix("s"), _stem(word)) if len(each) > 3]
+    return sorted(dict.fromkeys([word, *reduced]), key=len, reverse=True)
 
 
 def _chunk(text: str, at: int) -> str:

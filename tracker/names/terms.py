@@ -63,7 +63,7 @@ def find_terms(excerpts: Sequence[Excerpt], words: DocumentWords, languages: Seq
     rare = np.full((2, known + 1), UNKNOWN, np.float32)
     for of_word, of_form in zip(rare, rarity(words.lower_forms(), languages), strict=True):
         np.minimum.at(of_word, words.word[singles], of_form[words.form[singles]])
-    unknown = float(np.count_nonzero(rare[0, words.word[singles]] >= UNKNOWN) / (len(singles) + 20))
+    unknown = float(np.count_nonzero(rare[1, words.word[singles]] >= UNKNOWN) / (len(singles) + 20))
     cues = np.zeros((TERM_CUES, len(table.documents)), np.float32)
     cues[:UNKNOWN_WORDS] = np.repeat(_term_cues(table, keys[sighting[table.starts[:-1]]], rare), table.sharers, axis=1)
     cues[UNKNOWN_WORDS] = 2 * unknown
