@@ -7,14 +7,27 @@ import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from tracker.cli import options
+from tracker.errors import UserError
+
 
 def arguments(description: str | None, data: bool = True, settings: bool = True) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
     if data:
         parser.add_argument("data", type=_data_folder, help="the folder that holds streams/ and names/")
     if settings:
-        parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help="one setting")
+        parser.add_argument(
+            "--set", action="append", type=_setting, default=[], metavar="KEY=VALUE", help="one setting"
+        )
     return parser
+
+
+def _setting(written: str) -> str:
+    try:
+        options.settings(None, [written])
+    except UserError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
+    return written
 
 
 def _data_folder(written: str) -> Path:

@@ -147,7 +147,6 @@ def main() -> None:
     parser.add_argument("--features", action="store_true", help="also score the paper's feature choices")
     parser.add_argument("--jobs", type=int, help="processes; by default one a core")
     options = parser.parse_args()
-    settings(None, options.set)
     started = time.monotonic()
     warm_up()
 

@@ -49,7 +49,6 @@ def main() -> None:
         parser.add_argument(f"--{field.name.replace('_', '-')}", type=field.type, default=field.default)
     options = parser.parse_args()
     model = Simulation(**{field.name: getattr(options, field.name) for field in shape})
-    settings(None, options.set)
     warm_up()
 
     with ProcessPoolExecutor(options.jobs) as pool:

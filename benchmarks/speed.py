@@ -9,7 +9,6 @@ from pathlib import Path
 from benchmarks import replay_speed, scale_speed
 from benchmarks.common import arguments, hardware
 from benchmarks.timing import Bench, run
-from tracker.cli.options import settings
 
 OWN_SECTIONS = [
     *(replay_speed.replay, replay_speed.peers, replay_speed.start, replay_speed.formats, replay_speed.api),
@@ -39,7 +38,6 @@ def main() -> None:
     options = parser.parse_intermixed_args()
     if unknown := set(options.sections) - set(sections):
         parser.error(f"no section {', '.join(sorted(unknown))}; there are {', '.join(sections)}")
-    settings(None, options.set)
 
     print(hardware(), flush=True)
     with tempfile.TemporaryDirectory(prefix="tracker-bench-") as folder:
