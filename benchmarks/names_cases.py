@@ -128,6 +128,28 @@ def templated(case: Case, pages: list[Case], random: Random) -> Case:
     return changed(case, framed)
 
 
+def retold(cases: list[Case], random: Random) -> Case:
+    """A few people whose documents all shuffle the same few phrases, as listings and short biographies do."""
+    fold, documents = random.randrange(2), []
+    sources = random.sample([case for case in cases if case.fold == fold and len(case.documents) > 20], 6)
+    length, span, biggest = random.randint(2, 8), random.choice([1, 2, 4, 6]), random.choice([3, 10, 30, 100])
+    filler = random.sample(_phrases(sources.pop().documents[::5], 1), random.choice([0, 0, 10, 40]))
+    for case in sources[: random.choice([1, 1, 2, 3, 4, 5])]:
+        own = random.choice(case.documents)
+        known = _phrases([each for each in case.documents if each.person == own.person][:6], span)
+        known = random.sample(known, min(len(known), int(length * random.uniform(1.3, 3.5))))
+        for number in range(random.choice([biggest, random.randint(1, biggest), random.randint(1, 3)])):
+            told = random.sample(known, min(length, len(known))) + random.sample(filler, min(len(filler), length))
+            text = f"{own.name} {', '.join(random.sample(told, len(told)))}."
+            documents.append(own._replace(document=Document(number, text)))
+    return Case(sources[0].source, fold, documents)
+
+
+def _phrases(documents: list[Labelled], span: int) -> list[str]:
+    words = [word for each in documents for word in nameless(each).text.split() if word.isalpha() and len(word) > 2]
+    return [" ".join(words[start : start + span]) for start in range(0, len(words), span)]
+
+
 def sampled(case: Case, size: int, random: Random) -> Case:
     return case._replace(documents=random.sample(case.documents, min(size, len(case.documents))))
 

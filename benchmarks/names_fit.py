@@ -19,6 +19,7 @@ from benchmarks.names_cases import (
     nameless,
     pooled,
     quoted_people,
+    retold,
     sampled,
     stemmed,
     templated,
@@ -68,6 +69,8 @@ def examples(data: Path) -> list[Example]:
         groups.append((share * 0.05, [templated(case, pages, random) for case in varied[100:]]))
         for change in (bare, stemmed, nameless, foreign):
             groups.append((share * 0.06, [changed(case, change) for case in random.sample(varied[60:], 20)]))
+        if source in ("weps1-snippets", "ambient"):
+            groups.append((0.15, [retold(cases, random) for _ in range(80)]))
         if source == "weps1":
             mixed = [sampled(case, 140, random) for case in pooled(cases, 72, [2, 3, 3, 4], random)]
             groups += [(1.0, mixed[:48]), (0.6, [changed(case, bare) for case in mixed[48:] + cases])]

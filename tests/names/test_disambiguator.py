@@ -1,7 +1,10 @@
+import re
 import unicodedata
+from random import Random
 from typing import get_args
 
 import pytest
+import Stemmer
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
@@ -157,3 +160,23 @@ def test_one_sites_template_does_not_make_one_person(people):
         for number, each in enumerate(documents(THREE))
     ]
     assert groups(people(pages)) == true_groups(THREE)
+
+
+@pytest.mark.parametrize("counts", [{"musician": 30}, {"professor": 30, "minister": 2}])
+def test_long_documents_that_are_nearly_the_same_are_one_person(people, counts):
+    random = Random(0)
+    pages = [
+        Document(f"{person}-{number}", f"{NAME} {'. '.join(random.choices(PHRASES[person], k=60))}")
+        for person, count in counts.items()
+        for number in range(count)
+    ]
+    assert groups(people(pages)) == true_groups(counts)
+
+
+def test_stemmed_text_gives_the_same_people(people):
+    stems = Stemmer.Stemmer("en").stemWords
+    given = [
+        replace(each, text=" ".join(stems(re.findall(r"\w+", each.text.lower()))))
+        for each in documents(THREE, "Tony Kennedy")
+    ]
+    assert groups(people(given, "Tony Kennedy")) == true_groups(THREE)
