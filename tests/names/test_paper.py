@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from tracker.config.text import TextConfig
-from tracker.names.paper import k_means, tf_idf, truncated_svd
+from tracker.errors import RecordError
+from tracker.names.paper import k_means, nmf, tf_idf, truncated_svd
 from tracker.names.table import tabulate
 from tracker.names.words import WordReader
 
@@ -48,3 +49,9 @@ def test_truncated_svd_equals_numpys(vectors, copies):
     left, values, _ = np.linalg.svd(vectors, full_matrices=False)
     expected, found = left[:, :4] * values[:4], truncated_svd(vectors @ vectors.T, 4, np.random.default_rng(0))
     assert np.allclose(found @ found.T, expected @ expected.T, atol=1e-3)
+
+
+def test_nmf_refuses_a_job_that_would_take_many_minutes():
+    table = tabulate(np.arange(3000), np.arange(3000), 3000)[0]
+    with pytest.raises(RecordError, match="3,000 people by 3,000 words is too much for nmf"):
+        nmf(table, np.ones(3000, np.float32), 3000, np.random.default_rng(0))

@@ -27,8 +27,7 @@ def auto_clusters(
 ) -> tuple[Array, WeightedTerms, Array]:
     """Copies count once. Gives each distinct document's cluster, their terms, and which of them each document is."""
     places: dict[object, int] = {}
-    contents = ((each.text, each.title, *(each.authors or ())) if each.text else id(each) for each in documents)
-    place = np.array([places.setdefault(content, len(places)) for content in contents])
+    place = np.array([places.setdefault(_content(each), len(places)) for each in documents])
     excerpts = [excerpt(name, documents[first]) for first in np.unique(place, return_index=True)[1].tolist()]
 
     def sort(chosen: Sequence[Excerpt], k: int | None) -> tuple[Array, WeightedTerms]:
@@ -42,6 +41,11 @@ def auto_clusters(
     terms = tf_idf(reader.read(without_templates(excerpts), name.spellings, MARKERS))
     clusters = in_blocks(terms, lambda chosen, k: sort([excerpts[each] for each in chosen], k)[0], k, BLOCK_DOCUMENTS)
     return clusters, terms, place
+
+
+def _content(document: Document) -> object:
+    """Empty pages are no copies of each other."""
+    return (document.text, document.title, *(document.authors or ())) if (document.text or "").strip() else document.id
 
 
 def first_opinion(evidence: Evidence, model: Model) -> tuple[Array, Array]:

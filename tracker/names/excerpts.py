@@ -52,6 +52,8 @@ def excerpt(name: Name, document: Document) -> Excerpt:
     close = " ".join(body[max(mention.start - _CLOSE, 0) : mention.end + _CLOSE] for mention in centres[:4])
 
     url = (document.url or "")[:_FIELD].lower()
+    if "@" in url or "%40" in url:
+        url = host_of(url)  # the rest may spell an e-mail address
     contacts = set(_EMAIL.findall(close.lower())) if "@" in close else set()
     forms = [mention.given for mention in full]
     if document.authors:

@@ -12,7 +12,7 @@ import msgspec
 import numpy as np
 from safetensors.numpy import load_file
 
-from tracker.compiled import Array, kernel
+from tracker.compiled import Array, kernel, step
 from tracker.names.terms import IN_TITLE, NEAR_NAME, NEAR_SURNAME, NEARNESS, Terms
 from tracker.names.words import DocumentWords
 
@@ -29,10 +29,10 @@ def meanings(terms: Terms, words: DocumentWords) -> Array:
     # A document that lacks the full name has the words near the surname to go by.
     weights += (cues[NEAR_NAME] < 0.05) * (cues[NEAR_SURNAME] > _NEAR) * cues[NEAR_SURNAME] / 8
     rows = np.flatnonzero((weights > 0) & (terms.first == terms.last) & (terms.first >= 0))
-    sums = np.zeros((terms.table.size, DIMENSIONS), np.float32)
+    sums = np.zeros((terms.table.size + 1, DIMENSIONS), np.float32)
     spellings = words.forms.view(np.uint8).reshape(len(words.forms), words.forms.itemsize)
     _add_vectors(spellings, words.form[terms.first[rows]], weights[rows], documents[rows], *_pieces(), sums)
-    return unit(sums)
+    return unit(sums[:-1])
 
 
 def unit(vectors: Array) -> Array:
@@ -43,24 +43,35 @@ def unit(vectors: Array) -> Array:
 def _add_vectors(
     spellings: Array, forms: Array, weights: Array, documents: Array, trie: Array, vectors: Array, sums: Array
 ) -> None:
-    """Cuts each word into the longest known pieces. It ends at a character outside A to Z, where pieces mean little."""
+    """The last row of `sums` is spare. It holds a form's vector while rows of that form follow each other."""
+    vector = sums[len(sums) - 1]
     for row, form in enumerate(forms):
-        spelling, weight, total, start = spellings[form], weights[row], sums[documents[row]], 0
-        while True:
-            node, piece, end = trie[0, _START] if start == 0 else 0, 0, start
-            for at in range(start, len(spelling)):
-                letter = (spelling[at] | 0x20) - _A
-                node = trie[node, letter] if 0 <= letter < _START else 0
-                if not node:
-                    break
-                if trie[node, _PIECE]:
-                    piece, end = trie[node, _PIECE], at + 1
-            if not piece:
+        if row == 0 or form != forms[row - 1]:
+            _embed(spellings[form], trie, vectors, vector)
+        weight, total = weights[row], sums[documents[row]]
+        for dimension in range(len(vector)):
+            total[dimension] += weight * vector[dimension]
+
+
+@step
+def _embed(spelling: Array, trie: Array, vectors: Array, total: Array) -> None:
+    """Sums the longest known pieces of a word. It ends at a character outside A to Z, where pieces mean little."""
+    total.fill(0)
+    start = 0
+    while True:
+        node, piece, end = trie[0, _START] if start == 0 else 0, 0, start
+        for at in range(start, len(spelling)):
+            letter = (spelling[at] | 0x20) - _A
+            node = trie[node, letter] if 0 <= letter < _START else 0
+            if not node:
                 break
-            vector = vectors[piece]
-            for dimension in range(len(vector)):
-                total[dimension] += weight * vector[dimension]
-            start = end
+            if trie[node, _PIECE]:
+                piece, end = trie[node, _PIECE], at + 1
+        if not piece:
+            return
+        vector, start = vectors[piece], end
+        for dimension in range(len(vector)):
+            total[dimension] += vector[dimension]
 
 
 @cache

@@ -17,7 +17,7 @@ from tracker.names.table import Table, tabulate
 from tracker.names.words import DocumentWords
 
 _MAX_ROUNDS = 100
-_MAX_FACTOR_CELLS = 10**8
+_MAX_SWEEP_COST = 10**10  # multiplications
 _FULL_SVD_DOCUMENTS = 1000
 
 
@@ -86,6 +86,6 @@ def truncated_svd(cosines: Array, rank: int, random: np.random.Generator) -> Arr
 
 def nmf(table: Table, weights: Array, k: int, random: np.random.Generator) -> Array:
     """A document goes to the largest entry of its column of H."""
-    if len(table.sharers) * k > _MAX_FACTOR_CELLS:
+    if (len(table.sharers) + table.size) * k**2 > _MAX_SWEEP_COST:
         raise RecordError(f"{k:,} people by {len(table.sharers):,} words is too much for nmf: lower k, or use auto")
     return np.asarray(factorise_als(table.matrix(weights), k, random)[1].argmax(axis=0))
