@@ -34,3 +34,8 @@ def test_an_excerpt_has_the_opening_and_the_passage_of_a_long_page():
 def test_authors_give_co_authors_and_the_first_name():
     found = excerpt(Name("J Lee"), Document(1, "A paper", authors=["Lee, Jiang", "Young-Gul Kim", "K. Lee"]))
     assert (found.contacts, found.first_names) == ({"y kim", "k lee"}, {"jiang"})
+
+
+@pytest.mark.parametrize("authors", [["Wang Wei", "Ann Lee"], ["Wang W", "Lee AB"], ["Wang, W.", "Lee, A. B."]])
+def test_the_person_is_not_their_own_co_author(authors):
+    assert excerpt(Name("Wei Wang"), Document(1, "A paper", authors=authors)).contacts == {"a lee"}

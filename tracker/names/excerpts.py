@@ -59,7 +59,7 @@ def excerpt(name: Name, document: Document) -> Excerpt:
     if document.authors:
         written = list(map(Name, document.authors[:_MOST_AUTHORS]))
         contacts |= {f"{each.words[0][0]} {each.surname}" for each in written if not name.fits(each)}
-        forms = [tuple(each.given) for each in written if name.fits(each)]
+        forms = [tuple(each.given) for each in written if each.surname == name.surname and name.fits(each)]
     return Excerpt(
         f"\n{NEXT_FIELD}\n".join([_URL_NOISE.sub(" ", url), _marked(title, 0, _FIELD, []), passages]),
         len(full),

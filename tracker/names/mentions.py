@@ -22,6 +22,7 @@ _stem = Stemmer.Stemmer("en").stemWord
 _CASED = 0x2000  # the scripts with capitals and accents lie below this
 # The letters whose stroke Unicode doesn't split off.
 _STROKED = dict(zip("øłđħıØŁĐĦ", "oldhioldh", strict=True))
+_INITIALS_LAST = regex.compile(r"([\p{L}'-]+) (\p{Lu}{1,2})\.?")
 _BEFORE = regex.compile(r"(?r)(?:\b(\p{L}+)(?:\. ?|[ \xa0_-]|\r?\n)[ \t]{0,3}){1,4}")
 _AFTER = regex.compile(r",?\s{1,2}(\p{L}+)\b\.?(?:[ -](\p{L})\b)?")
 
@@ -36,9 +37,11 @@ class Mention(NamedTuple):
 
 
 class Name:
-    """A name as asked for: `Tom Mitchell`, `Mitchell, Tom`, `T. Mitchell`, or any word or phrase."""
+    """A name as asked for: `Tom Mitchell`, `Mitchell, Tom`, `T. Mitchell`, `Mitchell TM`, or any word or phrase."""
 
     def __init__(self, written: str) -> None:
+        if (cited := _INITIALS_LAST.fullmatch(written)) and not cited[1].isupper():
+            written = f"{cited[1]}, {' '.join(cited[2])}"
         surname, _, rest = fold(unicodedata.normalize("NFC", written)).partition(",")
         words = _WORD.findall(f"{rest} {surname}")
         self.words: list[str] = [word for word in words if word not in _TITLES] or words or ["?"]
@@ -55,7 +58,9 @@ class Name:
         return _variants(self.given[0])
 
     def fits(self, other: "Name") -> bool:
-        """Whether both may be one person's name."""
+        """Whether both may be one person's name. Wang Wei and Wei Wang are."""
+        if sorted(self.words) == sorted(other.words):
+            return True
         return self.surname == other.surname and (not self.given or self._fits(other.words[0], 0))
 
     def mentions(self, text: str) -> list[Mention]:
