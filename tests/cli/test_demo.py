@@ -12,7 +12,7 @@ def test_it_tells_of_a_new_topic_and_serves_until_ctrl_c():
     with subprocess.Popen(DEMO, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as demo:
         try:
             url = next(found[0] for line in demo.stdout if (found := re.search(r"http://\S+", line)))
-            topic = next(found[1] for line in demo.stdout if (found := re.search(r"emerged .* #(\d+)", line)))
+            topic = next(found[1] for line in demo.stdout if (found := re.search(r"emerged +default #(\d+)", line)))
             with urlopen(f"{url}/api/topics/{topic}") as answer:
                 assert json.load(answer)["events"][0]["data"]["initial"] is False
             with urlopen(f"{url}/readyz") as answer:

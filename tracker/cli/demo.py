@@ -33,6 +33,7 @@ def command(
         raise typer.BadParameter("must be a number", param_hint="--speed")
     loaded = settings(config, overrides, {"http.port": port})
     err.print("Playing the generated support tickets of a maker of home devices. Ctrl-C ends it.")
+    err.print("A first start compiles the engine, which takes a little while.", style="dim")
     with stop_on_signals() as stop:
         tracker = run_demo(loaded, Playback(seed, speed, duration), stop, _print_news)
     if topics := tracker.topics():

@@ -19,7 +19,7 @@ _WORKERS = 2
 class Pace:
     """The server rests in proportion to its own work and to how busy the rest of the process is.
 
-    So an idle tracker answers at full speed, and a busy one gives its clients under a tenth of the time.
+    So an idle tracker answers at full speed, and a busy one gives its clients about a tenth of the time.
     """
 
     def __init__(self) -> None:
