@@ -49,7 +49,7 @@ class Tracker:
         records = [text if type(text) is Text else self._decoded(text) for text in given]
         with self.lock:
             self.admit(*dict.fromkeys([text.stream for text in records]))
-            if not all([text.id for text in records]):
+            if "" in [text.id for text in records]:
                 numbered = enumerate(records, 1 + sum(stream.position for stream in self.streams.values()))
                 records = [text if text.id else msgspec.structs.replace(text, id=str(n)) for n, text in numbered]
             update = Update([], [])

@@ -82,7 +82,7 @@ class EventData(Struct, frozen=True, omit_defaults=True):
     support: int
     severity: Severity | None = None  # emerged, surged, revived
     initial: bool | None = None  # emerged
-    evidence: Evidence | None = None  # emerged, revived
+    evidence: Evidence | None = None  # emerged
     parent: int | None = None  # emerged by a split
     rate: Rates | None = None  # surged
     earlier_keywords: list[str] | None = None  # changed

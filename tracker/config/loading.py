@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator, Mapping
 from functools import reduce
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 import yaml
@@ -22,6 +22,8 @@ from tracker.config.values import Section, Written
 from tracker.errors import UserError
 
 ENVIRONMENT_PREFIX = "TRACKER_"
+
+SomeSection = TypeVar("SomeSection", bound=Section)
 
 
 class Config(Section, frozen=True):
@@ -59,7 +61,7 @@ def to_plain(section: Section) -> Any:
     return msgspec.to_builtins(section, enc_hook=str)
 
 
-def from_plain(tree: Any, section: type[Any]) -> Any:
+def from_plain(tree: Any, section: type[SomeSection]) -> SomeSection:
     try:
         return msgspec.convert(tree, section, strict=False, dec_hook=lambda kind, value: kind.parse(str(value)))
     except msgspec.ValidationError as error:
@@ -77,7 +79,7 @@ def setting_types(section: inspect.Type | None = None, prefix: str = "") -> dict
     """Every dotted key, in order."""
     section = _bare(section or inspect.type_info(Config))
     assert isinstance(section, inspect.StructType)
-    keys = {}
+    keys: dict[str, inspect.Type] = {}
     for field in section.fields:
         if isinstance(_bare(field.type), inspect.StructType):
             keys |= setting_types(field.type, f"{prefix}{field.name}.")
@@ -94,16 +96,30 @@ def _bare(kind: inspect.Type) -> inspect.Type:
     return kind.type if isinstance(kind, inspect.Metadata) else kind
 
 
+class _Loader(yaml.BaseLoader):
+    """Every scalar stays a string until its key's type is known: `language: no` is Norwegian."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
+        seen = set()
+        for key, _ in node.value:
+            if str(key.value) in seen:
+                raise yaml.MarkedYAMLError(problem=f"{key.value} is given twice", problem_mark=key.start_mark)
+            seen.add(str(key.value))
+        return super().construct_mapping(node, deep)
+
+
 def _read(path: Path) -> Mapping[str, Any]:
     try:
-        # Every scalar stays a string until its key's type is known: `language: no` is Norwegian.
-        tree = yaml.load(path.read_bytes(), yaml.BaseLoader)
+        tree = yaml.load(path.read_bytes(), _Loader)
     except OSError as error:
         raise UserError(f"Can't read the config file {path}: {error.strerror}") from None
     except yaml.MarkedYAMLError as error:
         # The error's own message quotes the line, which may hold a secret.
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise UserError(f"{path}, line {line}: not valid YAML: {error.problem}") from None
+        raise UserError(
+            f"{path}, line {line}: not valid YAML: {error.problem}. "
+            "Indent with plain spaces, not tabs or no-break spaces, and put one after each colon."
+        ) from None
     except yaml.YAMLError:
         raise UserError(f"{path} is not UTF-8 or UTF-16 text. Save it as UTF-8.") from None
     if tree and not isinstance(tree, dict):

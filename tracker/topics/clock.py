@@ -30,9 +30,10 @@ def read_clock(stream: Record, time: float) -> None:
     stream.readings_taken += 1
     if not abs(time - stream.time) <= _TRUSTED_STEP:
         median = _median_reading(stream)
-        if math.isnan(stream.time) and stream.readings_taken < 3:
-            if stream.readings_taken == 1 or abs(stream.readings[0] - time) > _TRUSTED_STEP:
-                return
+        if stream.readings_taken == 1 or (
+            stream.readings_taken == 2 and abs(stream.readings[0] - time) > _TRUSTED_STEP
+        ):
+            return
         if abs(time - median) > _TRUSTED_STEP:
             time = median
     stream.readings_behind = stream.readings_behind + 1 if time < stream.time - _TRUSTED_STEP else 0

@@ -5,20 +5,20 @@ import math
 from tracker.compiled import Record, step
 from tracker.linalg.linkage import join_closest
 from tracker.linalg.sparse import sort_largest
-from tracker.topics.calibration import emergence_threshold
 from tracker.topics.scratch import NEIGHBOURS
 from tracker.topics.signatures import add_term, collect_terms, spread_signature
 from tracker.topics.state import State
-from tracker.topics.vocabulary import rarity
+from tracker.topics.weights import PROMINENT
 from tracker.topics.window import cells_of, text_at
 
-FAINT_RESIDUAL = 0.1
-EXPLAINED_PART = 0.3
-CHAIN_STEPS = 32.0
-NEIGHBOUR_COSINE = 0.8
-NEIGHBOUR_COUNT = 12.0
-SAME_WORDS = 0.8
-EVIDENCE_WORDS = 12.0
+EXPLAINED_PART = 0.5  # a word with less than this part of its weight left counts as explained
+CHAIN_STEPS = 20.0  # the latest texts looked at for each word, which bounds the cost in any window
+NEIGHBOUR_COSINE = 0.8  # against that of T_E
+NEIGHBOUR_COUNT = 10.0
+SAME_WORDS = 0.8  # the part of their words that near-duplicates share
+WORD_COST = 1.75  # the log of the number of words in a text that chance could have shared as well
+EVIDENCE_WORDS = 12.0  # the words of a long text go together, so no more than these count
+_UNSEEN_TEXTS = 200  # without the word, so that rarity means something among a stream's first texts
 
 
 @step
@@ -38,19 +38,33 @@ def enter_residual(state: State, position: int, fit: Record) -> None:
         if cells[i].residual < EXPLAINED_PART * cells[i].weight:
             cells[i].residual = 0
         squares += cells[i].residual * cells[i].residual
+    # What little is left of a well explained text stays little.
     scale = 1 / math.sqrt(max(squares, 0.25))
     for i in range(len(cells)):
         cell, word = cells[i], words[cells[i].word]
         cell.residual *= scale
-        if cell.residual > FAINT_RESIDUAL:
+        if cell.residual > PROMINENT:
             number = text.first_cell + i
             cell.text, cell.back = position & 0x7FFFFFFF, min(number - word.last_cell, 0x7FFFFFFF)
             word.last_cell = number
 
 
 @step
+def leave_emerging_set(state: State, text: Record) -> None:
+    cells = cells_of(state.cells, text)
+    for i in range(len(cells)):
+        cells[i].residual = 0
+
+
+@step
+def member(state: State, i: int) -> Record:
+    """The i-th text of the cluster that was found."""
+    return text_at(state.texts, state.stream[0].placed - state.work[0].cluster.members[i])
+
+
+@step
 def tally_texts(state: State, word: int, weight: float, count: int, steps: int) -> int:
-    """Add a word's part to the products with the latest residuals that have it. They are listed in `near_texts` by age."""
+    """Add a word's part to the products with the latest residuals that have it, listed in `near_texts` by age."""
     near, cells, stream = state.work[0].near_texts, state.cells, state.stream[0]
     number, first = state.words[word].last_cell, text_at(state.texts, stream.oldest).first_cell
     while number >= first and steps > 0:
@@ -70,7 +84,7 @@ def _find_neighbours(state: State, position: int, least_cosine: float) -> int:
     near, cluster = state.work[0].near_texts, state.work[0].cluster
     cells, count, kept = cells_of(state.cells, text_at(state.texts, position)), 0, 0
     for i in range(len(cells)):
-        if cells[i].residual > FAINT_RESIDUAL:
+        if cells[i].residual > PROMINENT:
             count = tally_texts(state, cells[i].word, cells[i].residual, count, int(CHAIN_STEPS))
     for i in range(count):
         age = near[i].index
@@ -122,7 +136,7 @@ def _surprise(state: State, position: int, count: int) -> float:
             span = max(span, cluster.texts[i])
             cells = cells_of(state.cells, text_at(state.texts, position - cluster.texts[i]))
             for c in range(len(cells)):
-                if cells[c].residual > FAINT_RESIDUAL:
+                if cells[c].residual > PROMINENT:
                     used = add_term(words, terms, used, cells[c].word, 1.0)
                     length += 1
     collect_terms(words, terms, used)
@@ -132,15 +146,16 @@ def _surprise(state: State, position: int, count: int) -> float:
         if texts > 1:
             word = words[terms[i].index]
             ways = math.lgamma(size + 1.0) - math.lgamma(texts + 1.0) - math.lgamma(size - texts + 1.0)
-            shared += max(0.0, (texts - 1) * rarity(word.texts, state.stream[0].counted) - ways)
+            rarity = math.log((state.stream[0].weighed_texts + _UNSEEN_TEXTS) / (max(word.prominent, texts) + 0.5))
+            shared += max(0.0, (texts - 1) * rarity - ways - WORD_COST)
     return float(shared * min(1.0, EVIDENCE_WORDS * size / length) - (size - 1) * math.log(span))
 
 
 @step
 def find_cluster(state: State, position: int) -> bool:
-    """Look for a cluster with the newest text that passes T_E and has support. The most surprising is left in `cluster`."""
+    """Look for clusters with the newest text that pass T_E and have support. Keeps the most surprising."""
     settings, cluster = state.settings[0], state.work[0].cluster
-    least_cohesion = 1 - emergence_threshold(settings, state.stream[0])
+    least_cohesion = 1 - state.stream[0].emergence_threshold
     count = _find_neighbours(state, position, NEIGHBOUR_COSINE * least_cohesion)
     if count < settings.min_support:
         return False

@@ -1,6 +1,5 @@
 """One stream's model: batches of word ids in, placements and notices out."""
 
-import math
 from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import Any, NamedTuple
@@ -10,12 +9,12 @@ import numpy as np
 from tracker.compiled import Array
 from tracker.config.model import MAX_WINDOW, ModelConfig
 from tracker.config.values import seconds
-from tracker.linalg.sparse import TERM
 from tracker.text.words import ENTRY, TOKEN
 from tracker.topics import inspection, loop, room, starting
+from tracker.topics.calibration import apply_settings
 from tracker.topics.ignoring import drop_words
 from tracker.topics.scratch import MAX_TOKENS
-from tracker.topics.state import COLLECTING, NONE, REHEARSING, RUNNING, SEATING
+from tracker.topics.state import COLLECTING, NONE, REHEARSING, RUNNING, SEATING, SETTINGS, State
 from tracker.topics.vocabulary import find_words
 from tracker.topics.window import Batch
 
@@ -34,16 +33,24 @@ class Output(NamedTuple):
 
 class Engine:
     def __init__(self, config: ModelConfig, arrays: Mapping[str, Array] | None = None) -> None:
-        self.state = room.restored_state(dict(arrays)) if arrays else room.new_state()
+        self._state = room.restored_state(arrays) if arrays else room.new_state()
         self.configure(config)
+
+    @property
+    def state(self) -> State:
+        self._state = room.with_scratch(self._state)
+        return self._state
 
     def configure(self, config: ModelConfig) -> None:
         self.config = config
+        settings, before = self.state.settings, self.state.settings.tobytes()
         for name, value in _settings(config).items():
-            self.state.settings[name] = value
+            settings[name] = value
+        if settings.tobytes() != before:
+            apply_settings(settings, self.state.stream)
 
     def __getitem__(self, counter: str) -> Any:
-        return self.state.stream[counter].item()
+        return self._state.stream[counter].item()
 
     def arrays(self) -> dict[str, Array]:
         return {name: getattr(self.state, name) for name in room.SAVED}
@@ -59,7 +66,7 @@ class Engine:
                 return
             if reason == loop.NEEDS_ROOM:
                 tokens = min(batch.ends[taken] - batch.starts[taken], MAX_TOKENS) if taken < len(batch.starts) else 0
-                self.state = room.make_room(self.state, int(tokens), self.config.max_vocabulary)
+                self._state = room.make_room(self.state, int(tokens), self.config.max_vocabulary)
             elif reason == loop.PHASE_ENDED:
                 if self["phase"] != COLLECTING:
                     return
@@ -75,12 +82,12 @@ class Engine:
         topics = starting.fit_topics(self.state, self.config.starting_topics)
         starting.forget_rehearsal(self.state, first_topic_id)
         self.state.stream["phase"] = SEATING
-        for words, totals, texts in topics:
+        for topic in topics:
             if self["topics_used"] == len(self.state.topics):
-                self.state = room.make_room(self.state, 0, self.config.max_vocabulary)
-            terms = np.zeros(len(words), TERM)
-            terms["index"], terms["weight"] = words, totals
-            starting.install_topic(self.state, terms, texts)
+                self._state = room.make_room(self.state, 0, self.config.max_vocabulary)
+            terms = self.state.work["terms"][0, : len(topic.words)]
+            terms["index"], terms["weight"] = topic.words, topic.weights
+            starting.install_topic(self.state, len(terms), topic.length, topic.texts)
         yield from self.feed(NO_TEXTS)
         for slot in range(len(topics)):
             starting.announce_initial(self.state, slot)
@@ -124,13 +131,6 @@ def _settings(config: ModelConfig) -> dict[str, float]:
         window = config.window, config.window, config.min_span.seconds, max(config.window, _STRETCH_LIMIT)
     else:
         window = _WINDOW_WITHOUT_TIMES, 1, seconds(config.window), MAX_WINDOW
-    as_given = "starting_set quantile min_support min_lift update_every epsilon sensitivity max_topics".split()
-    return {
-        **dict(zip(("window_texts", "window_least", "window_seconds", "window_limit"), window, strict=True)),
-        **{name: getattr(config, name) for name in as_given},
-        "review_every": 64,
-        "tfidf": config.weighting == "tfidf",
-        "emergence_threshold": config.emergence_threshold or math.nan,
-        "separation_threshold": config.separation_threshold or math.nan,
-        "retire_seconds": config.retire_after.seconds,
-    }
+    derived = dict(zip(("window_texts", "window_least", "window_seconds", "window_limit"), window, strict=True))
+    derived |= {"tfidf": config.weighting == "tfidf", "retire_seconds": config.retire_after.seconds}
+    return {name: derived[name] if name in derived else getattr(config, name) for name in SETTINGS.names or ()}

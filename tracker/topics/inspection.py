@@ -1,24 +1,18 @@
 """Kernels that look at a model and leave it as it is."""
 
 from tracker.compiled import Array, kernel
-from tracker.topics.calibration import emergence_threshold, match_score, separation_threshold
 from tracker.topics.matching import explain
 from tracker.topics.output import describe, write_fit
 from tracker.topics.state import EMERGING, EMPTY, MATCHED, NONE, State
 from tracker.topics.vocabulary import find_word
-from tracker.topics.window import Batch, cells_of, take_in, weigh
+from tracker.topics.weights import weigh
+from tracker.topics.window import Batch, cells_of, take_in
 
 
 @kernel
 def describe_topics(state: State, slots: Array, notices: Array) -> None:
     for i in range(len(slots)):
         describe(state, slots[i], notices[i])
-
-
-@kernel
-def thresholds(settings: Array, stream: Array) -> tuple[float, float]:
-    """T_E and T_Δ."""
-    return emergence_threshold(settings[0], stream[0]), separation_threshold(settings[0], stream[0])
 
 
 @kernel
@@ -31,5 +25,5 @@ def try_text(state: State, trial: State, batch: Batch) -> None:
         terms[size].index = find_word(state, trial.words[cells[i].word].key)
         terms[size].weight = cells[i].weight
         size += terms[size].index != NONE
-    fit = explain(state, size, match_score(state.stream[0]))
+    fit = explain(state, size, state.stream[0].match_score)
     write_fit(state, state.placements[0], MATCHED if fit.count else EMERGING if text.size else EMPTY, fit)

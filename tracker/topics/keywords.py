@@ -18,8 +18,8 @@ def _bond(words: Array, first: Record, second: Record) -> float:
     if min(first.weight, second.weight) < _PHRASE_BALANCE * max(first.weight, second.weight):
         return 0.0
     left, right = words[first.index], words[second.index]
-    forward = left.follower_share if left.follower == second.index and left.texts >= 3 else 0.0
-    backward = right.leader_share if right.leader == first.index and right.texts >= 3 else 0.0
+    forward = left.follower_share if left.follower == second.index and left.sightings >= 3 else 0.0
+    backward = right.leader_share if right.leader == first.index and right.sightings >= 3 else 0.0
     return float(forward + backward) if max(forward, backward) >= _PHRASE_SHARE else 0.0
 
 
@@ -40,14 +40,6 @@ def _take_phrase(words: Array, terms: Array, count: int, start: int, chain: Arra
         first, last = first - leads, last + (not leads)
         chain[first if leads else last] = best
     return first, last
-
-
-@step
-def load_signature(state: State, slot: int) -> int:
-    terms, size = state.work[0].terms, state.topics[slot].size
-    for i in range(size):
-        terms[i].index, terms[i].weight = state.signatures[slot, i].word, state.signatures[slot, i].weight
-    return int(size)
 
 
 @step

@@ -6,93 +6,128 @@
 3. Its residual joins the emerging set. A tight, surprising cluster around it becomes a topic if it is far enough
    from all others, revives a retired one, splits off the topic that holds it, or else goes to the nearest.
 4. A topic whose latest texts came far faster than its norm surges.
-5. A text without a topic gets a second chance when it leaves the window.
+5. A text that only the quantile held back is adopted after a short wait. Any other without a topic gets a second
+   chance when it leaves the window.
 6. At fixed counts the thresholds are recalibrated and faded topics retire.
 
 Each text runs through all of this before the next is read, so batching can't change the result.
 """
 
 from tracker.compiled import kernel, step
-from tracker.topics.births import judge_cluster
-from tracker.topics.calibration import add_sample, match_score
-from tracker.topics.clock import DAY
+from tracker.topics.births import judge_cluster, recall_retired
+from tracker.topics.calibration import add_sample
 from tracker.topics.emerging import enter_residual, find_cluster
 from tracker.topics.history import FIRST_ASSIGNMENT
+from tracker.topics.learning import teach, update_is_due
 from tracker.topics.matching import explain
-from tracker.topics.membership import assign, reconsider, teach
+from tracker.topics.membership import assign, reconsider
 from tracker.topics.output import add_placement
-from tracker.topics.signatures import update_is_due
+from tracker.topics.rhythm import day_part_at, turn_to_day_part
+from tracker.topics.signatures import load_terms
 from tracker.topics.state import (
-    ADOPTED,
     COLLECTING,
-    DAY_PARTS,
     EMERGING,
     MATCHED,
     NONE,
     REHEARSING,
+    REVIEW_TEXTS,
     RHYTHM_PARTS,
     RUNNING,
     SEATING,
     State,
 )
 from tracker.topics.surges import watch_for_surge
-from tracker.topics.tracking import review, turn_day_part, update_topic
-from tracker.topics.window import Batch, cells_of, load_terms, oldest_has_left, take_in, text_at, tokens_of, weigh
+from tracker.topics.tracking import MERGES_AT_ONCE, RETIREMENTS_AT_ONCE, review, update_topic
+from tracker.topics.weights import weigh
+from tracker.topics.window import Batch, cells_of, oldest_has_left, take_in, text_at, tokens_of
 
-SECOND_CHANCE = 0.6
-RECHECK = 0.0
-SOON = 0.0
-SOON_FACTOR = 1.0
-TEACH_FACTOR = 1.0
-NOTICES_PER_TEXT = 128
+TEACH_FACTOR = 1.172  # on the match score: weak matches would blur a topic, which then attracts more of them
+SECOND_CHANCE = 0.6426
+_SHORT_WAIT = 32  # texts
+_COLLECTING_LIMIT = 10  # starting sets' worth of texts, however few of them are usable
+NOTICES_PER_TEXT = MERGES_AT_ONCE + RETIREMENTS_AT_ONCE + 4  # and a birth, its eviction, a change and a surge
 
 # Why `advance` returned.
 DONE, PHASE_ENDED, OUTPUT_FULL, NEEDS_ROOM = range(4)
 
 
 @step
-def _place(state: State, position: int) -> None:
-    settings, stream, text = state.settings[0], state.stream[0], text_at(state.texts, position)
+def _match(state: State, position: int) -> int:
+    """Fit a text, give out its assignment and enter its residual. Returns its topic's slot."""
+    stream, text = state.stream[0], text_at(state.texts, position)
     size = load_terms(cells_of(state.cells, text), state.work[0].terms)
-    fit = explain(state, size, match_score(stream))
+    fit = explain(state, size, stream.match_score)
     if not text.repeat and stream.phase != SEATING:
         add_sample(stream.distances, fit.distance)
-        add_sample(stream.crowding, fit.crowding)
-    grown = NONE
+        add_sample(stream.third_cosines, fit.third_cosine)
+    text.score = fit.score
     if fit.count and (fit.distance <= stream.distance_threshold or stream.phase == SEATING):
-        teaches = not text.repeat and not text.counted and fit.score >= TEACH_FACTOR * match_score(stream)
-        text.status, grown = ADOPTED if stream.phase == SEATING else MATCHED, fit.topics[0]
-        assign(state, position, fit, stream.phase == RUNNING)
-        if teaches:
+        if not text.repeat and not text.counted and fit.score >= TEACH_FACTOR * stream.match_score:
             teach(state, size, fit)
+        if stream.phase != SEATING:
+            text.status = MATCHED
+        assign(state, position, fit, stream.phase == RUNNING)
     elif stream.phase == RUNNING:
         add_placement(state, position, text, FIRST_ASSIGNMENT, fit)
     enter_residual(state, position, fit)
-    if stream.phase == SEATING:
-        return
-    if not text.repeat and find_cluster(state, position):
-        slot = judge_cluster(state)
+    return int(text.topic)
+
+
+@step
+def _follow_up(state: State, position: int, grown: int) -> None:
+    text = text_at(state.texts, position)
+    if not text.repeat:
+        slot = judge_cluster(state) if find_cluster(state, position) else NONE
+        if slot == NONE and text.score < state.stream[0].match_score:
+            slot = recall_retired(state, position)
         grown = grown if slot == NONE else slot
     if grown != NONE:
-        if update_is_due(state.topics[grown], settings):
+        if update_is_due(state.topics[grown], state.settings[0]):
             grown = update_topic(state, grown)
-        if stream.phase == RUNNING:
+        if state.stream[0].phase == RUNNING:
             watch_for_surge(state, grown)
 
 
 @step
 def _slide(state: State) -> None:
     stream = state.stream[0]
-    position = stream.placed - int(SOON)
-    if SOON > 1 and position >= stream.oldest:
-        text = text_at(state.texts, position)
-        if text.status == EMERGING:
-            reconsider(state, position, SOON_FACTOR * match_score(stream))
+    waiting = text_at(state.texts, stream.placed - _SHORT_WAIT)
+    if (
+        stream.placed - _SHORT_WAIT >= stream.oldest
+        and waiting.status == EMERGING
+        and waiting.score >= stream.match_score
+    ):
+        reconsider(state, stream.placed - _SHORT_WAIT, stream.match_score)
     while oldest_has_left(state.settings[0], stream, state.texts):
-        text = text_at(state.texts, stream.oldest)
-        if text.status == EMERGING or (text.size and text.score < RECHECK * match_score(stream)):
-            reconsider(state, stream.oldest, SECOND_CHANCE * match_score(stream))
+        if text_at(state.texts, stream.oldest).status == EMERGING:
+            reconsider(state, stream.oldest, SECOND_CHANCE * stream.match_score)
         stream.oldest += 1
+
+
+@step
+def _place_next(state: State) -> None:
+    stream = state.stream[0]
+    stream.placed += 1
+    text = text_at(state.texts, stream.placed)
+    if day_part_at(text.elapsed) > stream.day_part:
+        turn_to_day_part(state, day_part_at(text.elapsed))
+    stream.rhythm[stream.day_part % RHYTHM_PARTS] += not text.repeat
+    stream.usual += not text.repeat
+    stream.share += 1
+    stream.usual_seconds += text.elapsed - stream.placed_elapsed
+    stream.placed_elapsed = text.elapsed
+    if stream.phase == SEATING:
+        if text.size:
+            _match(state, stream.placed)
+        return
+    stream.recent += 1
+    if text.size:
+        weigh(state, text)
+        _follow_up(state, stream.placed, _match(state, stream.placed))
+    if stream.phase == RUNNING:
+        _slide(state)
+    if stream.placed % REVIEW_TEXTS == 0:
+        review(state)
 
 
 @step
@@ -116,7 +151,8 @@ def advance(state: State, batch: Batch) -> int:
         if not is_behind and (stream.phase == REHEARSING or stream.phase == SEATING):
             return PHASE_ENDED
         if stream.phase == COLLECTING and (
-            stream.collected >= settings.starting_set or stream.read - stream.oldest >= 10 * settings.starting_set
+            stream.collected >= settings.starting_set
+            or stream.read - stream.oldest >= _COLLECTING_LIMIT * settings.starting_set
         ):
             return PHASE_ENDED
         if not is_behind and work.taken == len(batch.starts):
@@ -138,16 +174,4 @@ def advance(state: State, batch: Batch) -> int:
                 stream.collected += text.size > 0
                 stream.oldest += stream.collected == 0
                 continue
-        stream.placed += 1
-        text = text_at(state.texts, stream.placed)
-        if stream.phase == RUNNING and int(stream.elapsed * DAY_PARTS / DAY) > stream.day_part:
-            turn_day_part(state)
-        stream.rhythm[stream.day_part % RHYTHM_PARTS] += not text.repeat
-        if text.size:
-            if stream.phase != SEATING:
-                weigh(state, text)
-            _place(state, stream.placed)
-        if stream.phase == RUNNING:
-            _slide(state)
-        if stream.phase != SEATING and stream.placed % settings.review_every == 0:
-            review(state)
+        _place_next(state)

@@ -4,37 +4,37 @@ import math
 
 from tracker.compiled import Record, step
 from tracker.linalg.nnls import solve_nnls
-from tracker.topics.signatures import dot_tallies, find_near_topics, spread_signature
+from tracker.topics.index import find_near_topics
+from tracker.topics.signatures import dot_tallies, spread_signature
 from tracker.topics.state import LIVE, MIXED_TOPICS, State
 
-PRIOR_POWER = 0.25
-PRIOR_FLOOR = 0.001
-PRIOR_CAP = 1.0
-RECENT_TEXTS = 2900.0
-LATELY_TEXTS = 200.0
-LATELY_PART = 0.0
-SECOND_TOPIC = 0.8
-RIVAL_WEIGHT = 0.0
-CHOICE_POWER = 1.0
+# The two memories of a topic's share, in texts, and the part that the shorter has in its prior.
+RECENT_TEXTS = 2044.4733
+LATELY_TEXTS = 144.6835
+LATELY_PART = 0.1452
+PRIOR_FLOOR = 0.0081  # a share that quiet topics are credited with
+LONE_WORD = 0.1042  # discounts the word that gives most of a cosine
+RIVAL_WEIGHT = 0.4501  # discounts what the third nearest topic reaches too
+SECOND_COSINE = 0.1372  # the least for a further topic in the fit
 _NEGLIGIBLE_WEIGHT = 0.01
 
 
 @step
-def set_prior(standing: Record, position: int) -> None:
-    """A busy topic is likelier than a quiet one."""
-    share = (1 - LATELY_PART) * standing.recent / min(position + 50.0, RECENT_TEXTS)
-    share += LATELY_PART * standing.lately / LATELY_TEXTS
-    standing.prior = (min(share + PRIOR_FLOOR, PRIOR_CAP) / 0.01) ** PRIOR_POWER
+def set_prior(standing: Record, stream: Record) -> None:
+    """A busy topic is likelier than a quiet one: the fourth root of its share in per cent."""
+    share = (1 - LATELY_PART) * standing.recent / (stream.recent + 50) + LATELY_PART * standing.lately / LATELY_TEXTS
+    standing.prior = math.sqrt(math.sqrt(100 * min(share + PRIOR_FLOOR, stream.share_limit)))
 
 
 @step
 def _solve(state: State, fit: Record) -> None:
+    """NNLS over the fit's topics. Those that get weight stay, heaviest first."""
     for i in range(fit.count):
         fit.gram[i, i] = 1
         if i + 1 < fit.count:
             spread_signature(state, fit.topics[i], 1.0)
             for j in range(i + 1, fit.count):
-                row = state.signatures[fit.topics[j], : state.topics[fit.topics[j]].size]
+                row = state.signatures[fit.topics[j]][: state.topics[fit.topics[j]].size]
                 fit.gram[i, j] = fit.gram[j, i] = dot_tallies(state.words, row)
             spread_signature(state, fit.topics[i], 0.0)
     fit.distance = math.sqrt(max(0.0, 1 - solve_nnls(fit.gram, fit.cosines, fit.count, fit.weights)))
@@ -53,35 +53,29 @@ def _solve(state: State, fit: Record) -> None:
 
 @step
 def explain(state: State, size: int, least_score: float) -> Record:
-    """Fit the unit vector in `terms` by NNLS over the few topics that it is near. No topic is fitted below `least_score`."""
-    fit, near = state.work[0].fit, state.work[0].near_topics
+    """Fit the unit vector in `terms` with the few topics near it, or with none if the best is below `least_score`."""
+    fit, near, peaks = state.work[0].fit, state.work[0].near_topics, state.work[0].near_peaks
     count = find_near_topics(state, size, LIVE)
     best, score, first, second, third = 0, 0.0, 0.0, 0.0, 0.0
     for i in range(count):
         cosine = near[i].weight
-        likely = cosine * state.standings[near[i].index].prior ** CHOICE_POWER
-        if likely > score:
-            best, score = i, likely
-        first, second, third = max(first, cosine), max(second, min(first, cosine)), max(third, min(second, cosine))
-    if count:
-        score = near[best].weight * state.standings[near[best].index].prior - RIVAL_WEIGHT * third
-    fit.count, fit.score, fit.crowding = 0, score, third
+        likelihood = (cosine - LONE_WORD * peaks[i]) * state.standings[near[i].index].prior
+        if likelihood > score:
+            best, score = i, likelihood
+        if cosine > third:
+            first, second, third = max(first, cosine), max(second, min(first, cosine)), min(second, cosine)
+    fit.count, fit.score, fit.third_cosine = 0, score - RIVAL_WEIGHT * third, third
     fit.distance = math.sqrt(max(0.0, 1 - first * first))
-    if count == 0 or score < least_score:
+    if fit.score < least_score or count == 0:
         return fit
 
-    fit.count, fit.topics[0], fit.cosines[0] = 1, near[best].index, near[best].weight
-    near[best].weight = 0
-    while fit.count < MIXED_TOPICS:
-        best, cosine = -1, SECOND_TOPIC * least_score
-        for i in range(count):
+    while best >= 0 and fit.count < MIXED_TOPICS:
+        fit.topics[fit.count], fit.cosines[fit.count] = near[best].index, near[best].weight
+        fit.count += 1
+        near[best].weight, best, cosine = 0, -1, SECOND_COSINE
+        for i in range(count if second > SECOND_COSINE else 0):
             # A nearer topic has lost to the prior, and must not take the text back through its weight.
             if cosine < near[i].weight <= fit.cosines[0]:
                 best, cosine = i, near[i].weight
-        if best < 0:
-            break
-        fit.topics[fit.count], fit.cosines[fit.count] = near[best].index, cosine
-        near[best].weight = 0
-        fit.count += 1
     _solve(state, fit)
     return fit

@@ -1,31 +1,38 @@
-"""Giving a text its topic, and what the topic learns from it."""
+"""Giving a text its topic."""
 
 from tracker.compiled import Record, step
 from tracker.topics.examples import offer_example
 from tracker.topics.history import FIRST_ASSIGNMENT
-from tracker.topics.matching import explain, set_prior
+from tracker.topics.matching import LATELY_TEXTS, explain, set_prior
 from tracker.topics.output import add_placement
-from tracker.topics.signatures import add_overlap, add_to_totals
-from tracker.topics.state import ADOPTED, EMERGING, GONE, NONE, State
+from tracker.topics.rhythm import count_in_rhythm
+from tracker.topics.signatures import load_terms
+from tracker.topics.state import ADOPTED, EMERGING, GONE, NONE, SEATING, State
 from tracker.topics.surges import note_arrival
-from tracker.topics.window import cells_of, load_terms, text_at
-
-TEACH_POWER = 1.0
+from tracker.topics.window import cells_of, text_at
 
 
 @step
 def topic_of(state: State, text: Record) -> int:
     """The slot of the text's topic, with merges followed."""
     slot = text.topic
-    while slot != NONE and state.topics[slot].state == GONE:
+    while slot != NONE and state.standings[slot].state == GONE:
         slot = state.topics[slot].into
     return int(slot)
 
 
 @step
+def widen_lifetime(topic: Record, position: int, time: float) -> None:
+    if position <= topic.first_position:
+        topic.first_position, topic.first_time = position, time
+    if position > topic.last_position:
+        topic.last_position, topic.last_time = position, time
+
+
+@step
 def assign(state: State, position: int, fit: Record, is_first: bool) -> None:
     """Give a text the main topic of `fit`, in place of any that it had."""
-    text, slot = text_at(state.texts, position), fit.topics[0]
+    stream, text, slot = state.stream[0], text_at(state.texts, position), fit.topics[0]
     topic, standing, previous = state.topics[slot], state.standings[slot], FIRST_ASSIGNMENT if is_first else NONE
     before = topic_of(state, text)
     if before != NONE:
@@ -33,45 +40,32 @@ def assign(state: State, position: int, fit: Record, is_first: bool) -> None:
         previous = loser.id
         loser.texts -= 1
         loser.support = max(1, loser.support - (not text.repeat))
+    if text.status == EMERGING:
+        text.status = ADOPTED
     is_news = not text.repeat and (before != NONE or not text.counted)
     text.topic, text.score, text.counted = slot, fit.score, True
     add_placement(state, position, text, previous, fit)
 
     topic.texts += 1
-    if position < topic.first_position:
-        topic.first_position, topic.first_time = position, text.time
-    if position > topic.last_position:
-        topic.last_position, topic.last_time = position, text.time
-    topic.share += 1
-    standing.recent += 1
-    standing.lately += state.stream[0].placed - position < 100
-    set_prior(standing, state.stream[0].placed)
-    if is_news:
+    widen_lifetime(topic, position, text.time)
+    standing.share += 1
+    if stream.phase != SEATING:
+        standing.recent += 1
+        standing.lately += stream.placed - position < LATELY_TEXTS / 2
+        set_prior(standing, stream)
+    if is_news or topic.support == 0:
         topic.support += 1
-        note_arrival(state.stream[0], topic, position, text.elapsed)
-    if is_news or topic.examples[0] == 0:
+        standing.usual += 1
+        note_arrival(topic, position, text.elapsed)
+        count_in_rhythm(stream, topic.rhythm, text.elapsed)
         offer_example(topic, position, cells_of(state.cells, text), state.words, fit.weights[0])
-
-
-@step
-def teach(state: State, size: int, fit: Record) -> None:
-    """Add the text in `terms` to WᵀX and WᵀW, in the rows of its main topic."""
-    topic, weight = state.topics[fit.topics[0]], fit.weights[0] ** TEACH_POWER
-    add_to_totals(state, fit.topics[0], state.work[0].terms, size, weight)
-    topic.mass += weight * fit.weights[0]
-    topic.taught += 1
-    for i in range(1, fit.count):
-        add_overlap(topic, fit.topics[i], weight * fit.weights[i])
 
 
 @step
 def reconsider(state: State, position: int, least_score: float) -> None:
     """Fit a text of the window again, and move it if it now belongs elsewhere."""
     text = text_at(state.texts, position)
-    if text.replaced:
-        return
-    fit = explain(state, load_terms(cells_of(state.cells, text), state.work[0].terms), least_score)
-    if fit.count and fit.topics[0] != topic_of(state, text):
-        if text.status == EMERGING:
-            text.status = ADOPTED
-        assign(state, position, fit, False)
+    if not text.replaced:
+        fit = explain(state, load_terms(cells_of(state.cells, text), state.work[0].terms), least_score)
+        if fit.count and fit.topics[0] != topic_of(state, text):
+            assign(state, position, fit, False)

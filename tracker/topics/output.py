@@ -1,15 +1,16 @@
 """What the kernels hand out: placements, which become assignments, and notices, which become events."""
 
 from tracker.compiled import Record, step
-from tracker.topics.keywords import copy_wording, load_signature, write_keywords
+from tracker.topics.keywords import copy_wording, write_keywords
+from tracker.topics.signatures import load_signature
 from tracker.topics.state import (
     ADOPTED,
     EXAMPLES,
-    KEYWORDS,
     MATCHED,
     MIXED_TOPICS,
     NONE,
     REHEARSING,
+    TOLD_WORDS,
     WORDING,
     State,
     f4,
@@ -104,12 +105,6 @@ def add_notice(state: State, kind: int, slot: int) -> Record:
         copy_wording(topic.wording, notice.earlier_wording)
         copy_wording(notice.wording, topic.wording)
         topic.taught_when_told = topic.taught
-        for i in range(KEYWORDS):
+        for i in range(TOLD_WORDS):
             topic.told[i] = work.terms[i].index if i < topic.size else NONE
     return notice
-
-
-@step
-def set_evidence(notice: Record, spread: float, limit: float, separation: float, least: float, surprise: float) -> None:
-    figures = notice.figures
-    figures[0], figures[1], figures[2], figures[3], figures[4] = max(spread, 0.0), limit, separation, least, surprise

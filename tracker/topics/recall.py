@@ -49,16 +49,15 @@ class Recall:
         self._older = {at: recent[at - first] if at >= first else older[at] for at in examples if 0 < at < oldest}
         self._first, self._recent = oldest, recent[oldest - first :]
 
-    def configure(self, config: TextConfig) -> None:
-        """Stricter settings also apply to the examples that were already made."""
+    def redact(self, config: TextConfig) -> None:
+        """Apply other settings, also to the examples that were already made."""
 
         def reopened(held: Text | Example) -> Text | Example:
             return Text(held.text, held.id) if isinstance(held, Example) and held.text else held
 
-        if (config.examples, config.example_length) != (self.config.examples, self.config.example_length):
-            self._recent = list(map(reopened, self._recent))
-            self._older = {position: reopened(held) for position, held in self._older.items()}
         self.config = config
+        self._recent = list(map(reopened, self._recent))
+        self._older = {position: reopened(held) for position, held in self._older.items()}
 
     def to_array(self) -> Array:
         recent = [self.example(self._first + i) for i in range(len(self._recent))]

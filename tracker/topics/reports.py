@@ -106,7 +106,10 @@ def _keywords(wordings: Array) -> list[bytes]:
 
 
 def _lines(wording: bytes) -> list[str]:
-    return wording.decode().split("\n")[:-1]
+    """The keywords, less those that differ from an earlier one only in spaces and signs: add-ons and add ons."""
+    keywords = wording.decode().split("\n")[:-1]
+    bare = wording.lower().translate(None, b" -#").split(b"\n")
+    return [keyword for i, keyword in enumerate(keywords) if bare.index(bare[i]) == i]
 
 
 def _description(notice: dict[str, Any], find_example: FindExample) -> dict[str, Any]:
@@ -134,7 +137,7 @@ def _particulars(notice: dict[str, Any]) -> dict[str, Any]:
     if kind == output.EMERGED:
         return {"initial": False, "evidence": Evidence(*figures), "parent": other}
     if kind == output.REVIVED:
-        return {"evidence": Evidence(*figures)}
+        return {}
     if kind == output.SURGED:
         return {"rate": Rates(*figures[:2])}
     if kind == output.CHANGED:

@@ -1,5 +1,8 @@
 """Making the engine's arrays, growing them, and evicting words so that they stay bounded."""
 
+import threading
+from collections.abc import Mapping
+
 import numpy as np
 
 from tracker.compiled import Array
@@ -14,15 +17,28 @@ from tracker.topics.window import SEEN_WAYS
 
 SAVED = State._fields[: State._fields.index("work")]
 _SPARE_PLACEMENTS = 8192
+_FIRST_VARIETY = 30
 _KEPT_WORDS = 0.75  # of the limit, after an eviction
 
 
+class _Scratch(threading.local):
+    def __init__(self) -> None:
+        self.arrays = (
+            np.zeros(1, WORK),
+            np.zeros(2 * _SPARE_PLACEMENTS, PLACEMENT),
+            np.zeros(4 * NOTICES_PER_TEXT, NOTICE),
+        )
+
+
+_scratch = _Scratch()
+
+
 def new_state() -> State:
-    texts, words, topics = 64, 1024, 8
+    texts, words, topics = 16, 128, 2
     stream = np.zeros(1, layout.STREAM)
     stream["oldest"] = stream["cells_used"] = stream["next_topic_id"] = 1
     stream["free_topic"], stream["time"] = NONE, np.nan
-    stream["distance_threshold"], stream["crowding_factor"] = 1, 0.5
+    stream["variety"] = _FIRST_VARIETY
     return restored_state(
         {
             "settings": np.zeros(1, layout.SETTINGS),
@@ -31,23 +47,26 @@ def new_state() -> State:
             "spellings": np.zeros(words, layout.SPELLING),
             "word_table": np.full(_table_size(words), NONE, np.int32),
             "texts": np.zeros(texts, layout.TEXT),
-            "cells": np.zeros(1024, layout.CELL),
+            "cells": np.zeros(256, layout.CELL),
             "seen": np.zeros(2 * texts * SEEN_WAYS, layout.SEEN),
             "topics": np.zeros(topics, layout.TOPIC),
             "standings": np.zeros(topics, layout.STANDING),
-            "signatures": np.zeros((topics, layout.SIGNATURE_WORDS), layout.POSTING),
+            "signatures": np.zeros((topics, layout.SIGNATURE_WORDS), layout.SIGNATURE_TERM),
+            "postings": np.zeros(topics * layout.POSTINGS_PER_TOPIC, layout.POSTING),
             "totals": np.zeros((topics, layout.TOTAL_WORDS), TERM),
         }
     )
 
 
-def restored_state(arrays: dict[str, Array]) -> State:
-    return State(
-        **{name: resized(arrays[name], len(arrays[name])) for name in SAVED},
-        work=np.zeros(1, WORK),
-        placements=_placements_for(arrays["texts"]),
-        notices=np.zeros(2 * NOTICES_PER_TEXT, NOTICE),
-    )
+def restored_state(arrays: Mapping[str, Array]) -> State:
+    return State._make([*(resized(arrays[name], len(arrays[name])) for name in SAVED), *_scratch.arrays])
+
+
+def with_scratch(state: State) -> State:
+    """The state with this thread's scratch space, which all its engines share."""
+    if len(_scratch.arrays[1]) < (needed := 2 * len(state.texts) + _SPARE_PLACEMENTS):
+        _scratch.arrays = _scratch.arrays[0], np.zeros(2 * needed, PLACEMENT), _scratch.arrays[2]
+    return state if state.placements is _scratch.arrays[1] else State._make(state[: len(SAVED)] + _scratch.arrays)
 
 
 def trial_state(state: State, keys: Array, tokens: int) -> State:
@@ -66,10 +85,6 @@ def trial_state(state: State, keys: Array, tokens: int) -> State:
     trial.stream["words_used"], trial.stream["cells_used"] = len(known), 0
     rebuild_table(trial.word_table, trial.words, len(known))
     return trial
-
-
-def _placements_for(texts: Array) -> Array:
-    return np.zeros(2 * len(texts) + _SPARE_PLACEMENTS, PLACEMENT)
 
 
 def _table_size(words: int) -> int:
@@ -96,11 +111,10 @@ def make_room(state: State, tokens: int, max_vocabulary: int) -> State:
     """Make room for a text of so many tokens, and for a topic."""
     stream = state.stream[0]
     if stream["read"] - stream["oldest"] + 2 > len(state.texts):
-        texts = _doubled(state.texts)
-        return state._replace(texts=texts, seen=_doubled(state.seen), placements=_placements_for(texts))
+        return state._replace(texts=_doubled(state.texts), seen=_doubled(state.seen))
     if stream["topics_used"] == len(state.topics):
-        names = "topics", "standings", "signatures", "totals"
-        return state._replace(**{name: resized(getattr(state, name), 2 * len(state.topics)) for name in names})
+        names = "topics", "standings", "signatures", "postings", "totals"
+        return state._replace(**{name: resized(getattr(state, name), 2 * len(getattr(state, name))) for name in names})
     if stream["words_used"] + tokens > len(state.words):
         if stream["words_used"] + tokens > max_vocabulary:
             evict_words(state, int(_KEPT_WORDS * max_vocabulary))
@@ -123,12 +137,12 @@ def window_cells(state: State) -> tuple[Array, Array]:
 
 def _in_use(state: State, rows: Array, size: str) -> Array:
     """Which elements of H or WᵀX hold a word of a live or retired topic."""
-    sizes = np.where(state.topics["state"] <= RETIRED, state.topics[size], 0)
+    sizes = np.where(state.standings["state"] <= RETIRED, state.topics[size], 0)
     return np.asarray(np.arange(rows.shape[1]) < sizes[:, None])
 
 
 def evict_words(state: State, kept: int) -> None:
-    """Forget the words least likely to come again. Those that the window or a topic holds stay, whatever their number."""
+    """Forget the words least likely to come again. Those that the window or a topic holds always stay."""
     stream = state.stream[0]
     words = state.words[: stream["words_used"]]
     holders = [
@@ -145,8 +159,10 @@ def evict_words(state: State, kept: int) -> None:
     # One more element, so that NONE maps to itself.
     new_slot = np.full(len(words) + 1, NONE, np.int32)
     new_slot[survivors] = np.arange(len(survivors))
-    for slots, where in [*holders, (words["follower"], ...), (words["leader"], ...), (state.topics["told"], ...)]:
+    for slots, where in holders:
         slots[where] = new_slot[slots[where]]
+    for slots in (words["follower"], words["leader"], state.topics["told"]):
+        slots[:] = new_slot[slots]
     for array in map(_as_bytes, (state.words, state.spellings)):
         array[: len(survivors)] = array[survivors]
         array[len(survivors) :] = 0

@@ -16,12 +16,12 @@ FIT = record(
     gram=(f8, (MIXED_TOPICS, MIXED_TOPICS)),
     score=f8,
     distance=f8,
-    crowding=f8,
+    third_cosine=f8,
 )
 
 # The texts near a new one, and the best cluster among them.
 CLUSTER = record(
-    texts=(i4, NEIGHBOURS),
+    texts=(i4, NEIGHBOURS),  # by age
     similarity=(f4, (NEIGHBOURS, NEIGHBOURS)),
     cluster_of=(i4, NEIGHBOURS),
     sizes=(i4, NEIGHBOURS),
@@ -29,18 +29,17 @@ CLUSTER = record(
     support=i8,
     cohesion=f8,
     surprise=f8,
-    nearness=f8,
 )
 
 WORK = record(
-    placements=i8,
+    placements=i8,  # written so far
     notices=i8,
-    taken=i8,
+    taken=i8,  # texts of the batch
     fit=FIT,
     cluster=CLUSTER,
-    due=i8,
     chain=(i4, 2 * KEYWORDS),
     terms=(TERM, MAX_TOKENS + TOTAL_WORDS),  # by word
     near_topics=(TERM, MAX_TOPIC_SLOTS),
+    near_peaks=(f4, MAX_TOPIC_SLOTS),
     near_texts=(TERM, MAX_TOPIC_SLOTS),
 )

@@ -1,31 +1,35 @@
 """Opening and closing the slots that topics live in."""
 
-from tracker.compiled import step
+from tracker.compiled import Array, step
+from tracker.topics.index import link, unlink
 from tracker.topics.matching import set_prior
-from tracker.topics.signatures import link, unlink
+from tracker.topics.output import FADED, add_notice
+from tracker.topics.signatures import load_signature, store_signature
 from tracker.topics.state import EXAMPLES, FREE, GONE, LIVE, NONE, PARTNERS, RETIRED, RHYTHM_PARTS, State
+
+RETIRED_WORDS = 24.0  # are enough to know a topic again, and keep that index small
 
 
 @step
 def open_topic(state: State) -> int:
     """The slot of a new, live topic without words."""
-    stream = state.stream[0]
-    slot = stream.free_topic
+    stream, slot = state.stream[0], state.stream[0].free_topic
     if slot == NONE:
         slot = stream.topics_used
         stream.topics_used += 1
     else:
         stream.free_topic = state.topics[slot].into
     topic, standing = state.topics[slot], state.standings[slot]
-    topic.id, topic.state, topic.since, topic.parent = stream.next_topic_id, LIVE, stream.placed, NONE
+    topic.id, topic.since, topic.parent = stream.next_topic_id, stream.read, NONE
     stream.next_topic_id += 1
     stream.live_topics += 1
     topic.size = topic.total_size = topic.taught = topic.taught_at_update = topic.texts = topic.support = 0
     topic.arrived = topic.alarm_level = topic.alarm_position = topic.last_position = topic.wording.length = 0
-    topic.mass = topic.share = topic.usual = topic.alarm_time = standing.recent = standing.lately = 0.0
+    topic.weight = topic.mass = topic.alarm_time = 0.0
     topic.first_position, topic.first_time, topic.last_time = stream.read, stream.time, stream.time
-    topic.relevant_at = stream.elapsed
-    set_prior(standing, stream.placed)
+    standing.state, standing.relevant_at = LIVE, stream.elapsed
+    standing.lately = standing.recent = standing.share = standing.usual = 0.0
+    set_prior(standing, stream)
     for i in range(PARTNERS):
         topic.partners[i], topic.overlaps[i] = NONE, 0
     for i in range(EXAMPLES):
@@ -38,16 +42,40 @@ def open_topic(state: State) -> int:
 @step
 def change_state(state: State, slot: int, new_state: int) -> None:
     """Move a live or retired topic to another state, and to that state's index."""
-    topic, stream = state.topics[slot], state.stream[0]
+    topic, standing, stream = state.topics[slot], state.standings[slot], state.stream[0]
     unlink(state, slot)
-    stream.live_topics += (new_state == LIVE) - (topic.state == LIVE)
-    stream.retired_topics += (new_state == RETIRED) - (topic.state == RETIRED)
-    topic.state, topic.since, topic.into, topic.relevant_at = new_state, stream.placed, NONE, stream.elapsed
+    stream.live_topics += (new_state == LIVE) - (standing.state == LIVE)
+    stream.retired_topics += (new_state == RETIRED) - (standing.state == RETIRED)
+    standing.state, standing.relevant_at, topic.since, topic.into = new_state, stream.elapsed, stream.read, NONE
+    if new_state == RETIRED:
+        store_signature(state, slot, load_signature(state, slot), int(RETIRED_WORDS))
+        standing.lately = 0
     if new_state != GONE:
         link(state, slot)
 
 
 @step
+def weakest_topic(standings: Array, which: int, spared: int) -> int:
+    """The slot of the live topic with the least share, or of the retired one that mattered least."""
+    weakest, least = NONE, 0.0
+    for slot in range(len(standings)):
+        standing = standings[slot]
+        strength = standing.share if which == LIVE else standing.usual
+        if standing.state == which and slot != spared and (weakest == NONE or strength < least):
+            weakest, least = slot, strength
+    return weakest
+
+
+@step
+def retire(state: State, slot: int) -> None:
+    stream = state.stream[0]
+    add_notice(state, FADED, slot)
+    if stream.retired_topics >= state.settings[0].max_topics:
+        change_state(state, weakest_topic(state.standings[: stream.topics_used], RETIRED, NONE), GONE)
+    change_state(state, slot, RETIRED)
+
+
+@step
 def free_slot(state: State, slot: int) -> None:
-    topic, stream = state.topics[slot], state.stream[0]
-    topic.state, topic.into, stream.free_topic = FREE, stream.free_topic, slot
+    stream = state.stream[0]
+    state.standings[slot].state, state.topics[slot].into, stream.free_topic = FREE, stream.free_topic, slot

@@ -4,23 +4,40 @@ The engine first rehearses it in silence, as if it were the stream. That tells K
 calibrates the thresholds on held-out texts. NMF then fits H, and the texts are seated among its topics.
 """
 
+from collections.abc import Iterator
+from typing import NamedTuple
+
 import numpy as np
 
 from tracker.compiled import Array, kernel
 from tracker.linalg.nmf import factorise
+from tracker.topics.learning import found
+from tracker.topics.matching import LATELY_TEXTS, set_prior
 from tracker.topics.output import EMERGED, LOW, add_notice
 from tracker.topics.room import window_cells
-from tracker.topics.signatures import add_to_totals, update_signature
 from tracker.topics.slots import open_topic
-from tracker.topics.state import EMERGING, EMPTY, GONE, LIVE, NONE, SIGNATURE_WORDS, State
+from tracker.topics.state import EMERGING, EMPTY, FREE, LIVE, NONE, SIGNATURE_WORDS, State
 
 SWEEPS = 5.0
-START_WEIGHT = 0.3
+START_WEIGHT = 0.3  # of the fitted texts, which teach their topics again as they are seated
 _SWEEPS_FROM_SCRATCH = 30
+_COMMON_SEEDS, _COMMON_ROUNDS = 60, 3
+_COMMON_TEXTS, _COMMON_SHARE = 6, 0.025  # the least that such a topic has
+_COMMON_PEAK = 0.75  # the most weight of one word in it
+_COMMON_LIKENESS = 0.4  # its largest cosine to another
 
 
-def fit_topics(state: State, wanted: int) -> list[tuple[Array, Array, int]]:
-    """NMF of the rehearsed window. For each topic: its words, their totals in WᵀX, and its number of texts."""
+class Fitted(NamedTuple):
+    """A row of H, and the texts whose main topic it is."""
+
+    words: Array
+    weights: Array
+    length: float  # the sum of their weights
+    texts: int
+
+
+def fit_topics(state: State, wanted: int) -> list[Fitted]:
+    """NMF of the rehearsed window, biggest topic first. It has `wanted` topics, or if that is 0, those rehearsed."""
     from scipy.sparse import csr_array
 
     stream = state.stream[0]
@@ -30,27 +47,53 @@ def fit_topics(state: State, wanted: int) -> list[tuple[Array, Array, int]]:
     window = state.texts[np.arange(stream["oldest"], stream["read"] + 1) % len(state.texts)]
     distinct = (sizes > 0) & ~window["repeat"] & ~window["replaced"]
 
-    live = np.flatnonzero(state.topics["state"][: stream["topics_used"]] == LIVE)
+    live = np.flatnonzero(state.standings["state"][: stream["topics_used"]] == LIVE)
     live = live[np.argsort(-state.topics["texts"][live], kind="stable")][: wanted or None]
     first_guess = np.zeros((len(live), len(words)))
     for row, slot in zip(first_guess, live, strict=True):
         postings = state.signatures[slot, : state.topics["size"][slot]]
         row[np.searchsorted(words, postings["word"])] = postings["weight"]
+    has_topic = distinct & (window["topic"] != NONE)
+    for topic, members in _common_topics(texts, distinct & ~has_topic, first_guess, stream["match_score"]):
+        first_guess, has_topic = np.vstack([first_guess, topic]), has_topic | members
     if wanted:
-        texts, first_guess = texts[distinct], _filled_up(texts[distinct], first_guess, wanted)
+        texts, first_guess = texts[distinct], _filled_up(texts[distinct], first_guess[:wanted], wanted)
     else:
         # Most of a real feed belongs to no story, and would only blur the topics.
-        texts = texts[distinct & (window["topic"] != NONE)]
+        texts = texts[has_topic]
     if not len(first_guess):
         return []
     w, h = factorise(texts, first_guess, _SWEEPS_FROM_SCRATCH if wanted else int(SWEEPS))
-    members = np.bincount(w.argmax(axis=1), minlength=len(h))
+    main = w.argmax(axis=1)
+    members = np.bincount(main, minlength=len(h))
     topics = []
     for k in np.argsort(-members, kind="stable"):
         if members[k] and h[k].any():
             heaviest = np.argsort(-h[k], kind="stable")[: min(SIGNATURE_WORDS, np.count_nonzero(h[k]))]
-            topics.append((words[heaviest], START_WEIGHT * h[k, heaviest] * (w[:, k] ** 2).sum(), int(members[k])))
+            topics.append(Fitted(words[heaviest], h[k, heaviest], w[main == k, k].sum(), int(members[k])))
     return topics
+
+
+def _common_topics(texts: Array, left: Array, known: Array, least_cosine: float) -> Iterator[tuple[Array, Array]]:
+    """Topics that the rehearsal missed because their words are too common to surprise, each with its texts.
+
+    Each grows from one of the heaviest words of the texts that are left.
+    """
+    least_texts, words = max(_COMMON_TEXTS, _COMMON_SHARE * len(left)), (texts > 0).astype(float)
+    for seed in np.argsort(-(texts.T @ left), kind="stable")[:_COMMON_SEEDS]:
+        members = left & (texts @ (np.arange(texts.shape[1]) == seed) > 0)
+        for _ in range(_COMMON_ROUNDS):
+            topic = (texts.T @ members) * (words.T @ members >= max(3, members.sum() / 10))
+            if members.sum() < least_texts / 2 or not topic.any():
+                break
+            topic /= np.sqrt((topic * topic).sum())
+            # Its heaviest word counts half, so that one word alone makes no topic.
+            members = left & (texts @ (topic / (1 + (topic == topic.max()))) >= least_cosine)
+        else:
+            is_new = (known * topic).sum(axis=1).max(initial=0) < _COMMON_LIKENESS
+            if members.sum() >= least_texts and topic.max() < _COMMON_PEAK and is_new:
+                left, known = left & ~members, np.vstack([known, topic])
+                yield topic, members
 
 
 def _filled_up(texts: Array, topics: Array, wanted: int) -> Array:
@@ -64,27 +107,36 @@ def _filled_up(texts: Array, topics: Array, wanted: int) -> Array:
 
 
 def forget_rehearsal(state: State, first_topic_id: int) -> None:
+    """Keep the words' counts and the thresholds, and nothing else."""
     stream = state.stream[0]
-    stream["topics_used"] = stream["live_topics"] = stream["retired_topics"] = 0
+    for name in (
+        "topics_used",
+        "live_topics",
+        "retired_topics",
+        "rhythm",
+        "day_part",
+        "share",
+        "usual",
+        "usual_seconds",
+        "placed_elapsed",
+    ):
+        stream[name] = 0
     stream["free_topic"], stream["next_topic_id"], stream["placed"] = NONE, first_topic_id, stream["oldest"] - 1
-    stream["rhythm"] = 0
-    state.topics["state"] = GONE
-    state.words["postings"], state.words["last_cell"], state.words["spread"] = NONE, 0, 0
+    state.standings["state"] = FREE
+    state.words["blocks"] = state.words["last_cell"] = state.words["spread"] = stream["postings_used"] = 0
     state.words["admitted"] |= state.words["texts"] > 1
     state.texts["topic"], state.texts["score"], state.texts["counted"] = NONE, 0, False
     state.texts["status"] = np.where(state.texts["size"] > 0, EMERGING, EMPTY)
 
 
 @kernel
-def install_topic(state: State, terms: Array, texts: int) -> None:
-    slot = open_topic(state)
-    for i in range(len(terms)):
-        state.words[terms[i].index].admitted = True
-    add_to_totals(state, slot, terms, len(terms), 1.0)
-    update_signature(state, slot)
-    state.topics[slot].mass = state.topics[slot].length
-    state.topics[slot].since = state.stream[0].read
-    state.standings[slot].prior = (texts / state.stream[0].collected / 0.01) ** 0.25
+def install_topic(state: State, size: int, length: float, texts: int) -> None:
+    """Open a topic with the row of H in `terms`."""
+    slot, stream = open_topic(state), state.stream[0]
+    found(state, slot, size, length, texts, START_WEIGHT)
+    standing, share = state.standings[slot], texts / stream.collected
+    standing.recent, standing.lately = share * stream.recent, share * min(stream.recent, LATELY_TEXTS)
+    set_prior(standing, stream)
 
 
 @kernel

@@ -65,7 +65,10 @@ class Stream:
     def configure(self, config: Config, ignored: Array) -> None:
         self.engine.configure(config.model)
         self.engine.ignore(ignored)
-        self._recall.configure(config.text)
+        before = self._recall.config
+        if (config.text.examples, config.text.example_length) != (before.examples, before.example_length):
+            self._recall.redact(config.text)
+            self.history = self.history.redacted(config.text)
 
     def topics(self) -> list[Topic]:
         """The live and the remembered topics, biggest first."""
@@ -74,14 +77,13 @@ class Stream:
         slots = slots[np.lexsort((state.topics["id"][slots], -state.topics["texts"][slots]))]
         notices = np.zeros(len(slots), NOTICE)
         inspection.describe_topics(state, slots, notices)
-        live = (state.topics["state"][slots] == LIVE).tolist()
-        shares = np.minimum(state.topics["share"][slots] / max(self.engine["shared"], 1), 1).tolist()
+        live = (state.standings["state"][slots] == LIVE).tolist()
+        shares = np.minimum(state.standings["share"][slots] / max(self.engine["share"], 1), 1).tolist()
         return reports.topics(self.name, notices, live, shares, self._recall.example)
 
     def status(self) -> StreamStatus:
         engine, state = self.engine, self.engine.state
         window = np.arange(engine["oldest"], engine["read"] + 1) % len(state.texts)
-        emergence, separation = inspection.thresholds(state.settings, state.stream)
         needed = 0 if engine["phase"] == RUNNING else max(engine.config.starting_set - engine["collected"], 1)
         return StreamStatus(
             stream=self.name,
@@ -93,8 +95,8 @@ class Stream:
             emerging_size=int((state.texts["status"][window] == EMERGING).sum()),
             vocabulary_size=engine["words_used"],
             distance_threshold=engine["distance_threshold"],
-            emergence_threshold=emergence,
-            separation_threshold=separation,
+            emergence_threshold=engine["emergence_threshold"],
+            separation_threshold=engine["separation_threshold"],
         )
 
     def state(self) -> dict[str, Array]:
@@ -110,7 +112,7 @@ class Stream:
         return digest.digest()
 
     def _remembered(self) -> Array:
-        return np.flatnonzero(self.engine.state.topics["state"][: self.engine["topics_used"]] <= RETIRED)
+        return np.flatnonzero(self.engine.state.standings["state"][: self.engine["topics_used"]] <= RETIRED)
 
     def _tidy(self) -> None:
         examples = self.engine.state.topics["examples"][self._remembered()]

@@ -1,28 +1,37 @@
 """Bursts: when a topic's latest texts came far faster than its norm, and how much that should worry anyone."""
 
 import math
+from typing import NamedTuple
 
 from tracker.compiled import Record, step
 from tracker.topics.clock import DAY
 from tracker.topics.keywords import write_keywords
 from tracker.topics.output import HIGH, LOW, MEDIUM, SURGED, add_notice
+from tracker.topics.rhythm import share_at_this_hour
 from tracker.topics.signatures import add_term, collect_terms
-from tracker.topics.state import ARRIVALS, DAY_PARTS, EXAMPLES, RHYTHM_PARTS, State
+from tracker.topics.state import ARRIVALS, EXAMPLES, State
 from tracker.topics.window import cells_of, text_at
 
-USUAL_TEXTS = 20000.0
-SURGE_ODDS = 4.0
-SURGE_SURPRISE = 16.0
-ALARM_SIZE = 1.8
-MIN_ALARM_SIZE = 6.0
-HIGH_FACTOR = 2.5
+USUAL_TEXTS = 20000.0  # the memory of a topic's norm
+SURGE_ODDS = 4.0  # how many times its usual odds a burst must reach,
+SURGE_SURPRISE = 12.0  # and by what log-likelihood ratio
+SURGE_PACE = 2.0  # against its usual texts per second
+ALARM_SIZE = 1.0  # texts in a burst, times the fourth root of the texts in a day
+LEAST_ALARM_SIZE = 5.0
+HIGH_FACTOR = 3.0  # on both size and surprise
+_LONGEST_BURST = 2 * DAY
+_DENSE_SHARE = 0.1  # a burst this dense may take longer, as on a feed of a few texts a day
+
+
+class Burst(NamedTuple):
+    severity: int
+    texts: int
+    share: float
+    expected: float
 
 
 @step
-def note_arrival(stream: Record, topic: Record, position: int, elapsed: float) -> None:
-    """Keep the topic's latest texts, newest first."""
-    topic.usual += 1
-    topic.rhythm[stream.day_part % RHYTHM_PARTS] += 1
+def note_arrival(topic: Record, position: int, elapsed: float) -> None:
     place = min(topic.arrived, ARRIVALS - 1)
     if topic.arrived == ARRIVALS and position < topic.arrivals[place]:
         return
@@ -34,53 +43,44 @@ def note_arrival(stream: Record, topic: Record, position: int, elapsed: float) -
 
 
 @step
-def _share_at_this_hour(stream: Record, topic: Record) -> float:
-    """The topic's highest share at about this time on each of the last seven days."""
-    highest = 0.0
-    for day in range(1, RHYTHM_PARTS // DAY_PARTS):
-        for part in range(stream.day_part - day * DAY_PARTS - 1, stream.day_part - day * DAY_PARTS + 2):
-            texts = stream.rhythm[part % RHYTHM_PARTS]
-            highest = max(highest, (topic.rhythm[part % RHYTHM_PARTS] - 1) / (texts + 10))
-    return highest
-
-
-@step
 def _surprise(count: int, span: int, expected: float) -> float:
     """The log-likelihood ratio of `count` texts in `span`, against a share of `expected`; 0 unless far above it."""
-    observed = count / (span + 1)
-    if observed * (1 - expected) < SURGE_ODDS * expected * (1 - observed):
+    if count * (1 - expected) <= SURGE_ODDS * expected * (span + 1 - count) or expected >= 1 or count > span:
         return 0.0
-    return count * math.log(observed / expected) + (span - count) * math.log((1 - observed) / (1 - expected))
+    observed = count / (span + 1)
+    ratio = count * math.log(observed / expected) + (span - count) * math.log((1 - observed) / (1 - expected))
+    # A busy topic is tested more often, so it has more flukes.
+    return ratio - math.log(1 + 100 * expected)
 
 
 @step
-def measure_burst(state: State, slot: int) -> tuple[int, int, float, float]:
-    """The severity of the topic's most alarming run of latest texts, its length, its share and the expected share."""
+def measure_burst(state: State, slot: int) -> Burst:
+    """The most surprising run of the topic's latest texts that is worth an alarm; of low severity if there is none."""
     topic, stream, settings = state.topics[slot], state.stream[0], state.settings[0]
-    needed_size = max(MIN_ALARM_SIZE, ALARM_SIZE * math.sqrt(math.sqrt(stream.daily_texts))) / math.sqrt(
-        settings.sensitivity
-    )
-    needed_size = min(needed_size, ARRIVALS)
-    needed_surprise = SURGE_SURPRISE / math.sqrt(settings.sensitivity)
-    horizon = USUAL_TEXTS * -math.expm1(-stream.placed / USUAL_TEXTS)
-    severity, length, share, norm, best, habit = LOW, 0, 0.0, 0.0, 0.0, -1.0
-    for count in range(math.ceil(needed_size), topic.arrived + 1):
+    ease = math.sqrt(settings.sensitivity)
+    size = min(max(LEAST_ALARM_SIZE, ALARM_SIZE * math.sqrt(math.sqrt(stream.daily_texts))) / ease, ARRIVALS)
+    burst, needed = Burst(LOW, 0, 0.0, 0.0), SURGE_SURPRISE / ease
+    for count in range(math.ceil(size), topic.arrived + 1):
         span = stream.placed - topic.arrivals[count - 1] + 1
         if span > settings.window_texts and topic.arrivals[count - 1] < stream.oldest:
             break
-        if stream.elapsed - topic.arrival_times[count - 1] > 2 * DAY and count * 10 < span:
+        seconds, earlier = (
+            stream.elapsed - topic.arrival_times[count - 1],
+            max(state.standings[slot].usual - count, 0.0),
+        )
+        if seconds > _LONGEST_BURST and count < _DENSE_SHARE * span:
             break
-        expected = min((max(topic.usual - count, 0.0) + 0.5) / max(horizon - span, 1.0), 0.99)
-        if _surprise(count, span, expected) < needed_surprise:
+        expected = (earlier + 0.5) / max(stream.usual - span, 1.0)
+        # A share also rises when the other topics go quiet for the night.
+        is_faster = count * stream.usual_seconds >= SURGE_PACE * earlier * seconds
+        if not is_faster or _surprise(count, span, expected) < needed:
             continue
-        if habit < 0:
-            habit = _share_at_this_hour(stream, topic)
-        expected = min(max(expected, habit), 0.99)
-        surprise = _surprise(count, span, expected)
-        if surprise >= max(needed_surprise, best):
-            is_high = surprise >= HIGH_FACTOR * needed_surprise and count >= min(HIGH_FACTOR * needed_size, ARRIVALS)
-            severity, length, share, norm, best = HIGH if is_high else MEDIUM, count, count / span, expected, surprise
-    return severity, length, share, norm
+        habit = share_at_this_hour(stream, topic, topic.arrival_times[count - 1])
+        surprise = _surprise(count, span, max(expected, habit))
+        if surprise >= needed:
+            is_high = surprise >= HIGH_FACTOR * SURGE_SURPRISE / ease and count >= min(HIGH_FACTOR * size, ARRIVALS)
+            burst, needed = Burst(HIGH if is_high else MEDIUM, count, count / span, max(expected, habit)), surprise
+    return burst
 
 
 @step
@@ -91,17 +91,16 @@ def note_alarm(stream: Record, topic: Record, severity: int) -> None:
 
 
 @step
-def _describe_burst(state: State, topic: Record, length: int, notice: Record) -> None:
+def _describe_burst(state: State, topic: Record, texts: int, notice: Record) -> None:
     """People want to know what the burst is about, which may not be what the topic is usually about."""
-    terms, count, examples = state.work[0].terms, 0, 0
-    for i in range(length):
+    terms, count = state.work[0].terms, 0
+    for i in range(texts):
         if topic.arrivals[i] >= state.stream[0].oldest:
             cells = cells_of(state.cells, text_at(state.texts, topic.arrivals[i]))
             for j in range(len(cells)):
                 count = add_term(state.words, terms, count, cells[j].word, cells[j].weight)
-            if examples < EXAMPLES:
-                notice.examples[examples], notice.example_scores[examples] = topic.arrivals[i], 2.0
-                examples += 1
+            if i < EXAMPLES:
+                notice.examples[i], notice.example_scores[i] = topic.arrivals[i], math.inf
     collect_terms(state.words, terms, count)
     if count:
         write_keywords(state, count, notice.wording)
@@ -110,17 +109,13 @@ def _describe_burst(state: State, topic: Record, length: int, notice: Record) ->
 @step
 def watch_for_surge(state: State, slot: int) -> None:
     """Raise `surged` once for a burst, and again only if it grows more severe."""
-    topic, stream = state.topics[slot], state.stream[0]
-    severity, length, share, norm = measure_burst(state, slot)
-    if severity == LOW:
+    topic, stream, burst = state.topics[slot], state.stream[0], measure_burst(state, slot)
+    if burst.severity == LOW:
         return
-    calm_since = (
-        stream.elapsed - topic.alarm_time > DAY if stream.readings_taken else topic.alarm_position < stream.oldest
-    )
-    if calm_since:
+    if stream.elapsed - topic.alarm_time > DAY if stream.readings_taken else topic.alarm_position < stream.oldest:
         topic.alarm_level = LOW
-    if severity > topic.alarm_level:
+    if burst.severity > topic.alarm_level:
         notice = add_notice(state, SURGED, slot)
-        notice.severity, notice.figures[0], notice.figures[1] = severity, share, norm
-        _describe_burst(state, topic, length, notice)
-    note_alarm(stream, topic, severity)
+        notice.severity, notice.figures[0], notice.figures[1] = burst.severity, burst.share, burst.expected
+        _describe_burst(state, topic, burst.texts, notice)
+    note_alarm(stream, topic, burst.severity)

@@ -1,23 +1,14 @@
 """The words of a stream: how common they are, how they are written, and which may enter H."""
 
-import math
-
 import numpy as np
 
 from tracker.compiled import Array, Record, kernel, step
 from tracker.topics.state import NONE, State
 
-_MAX_VOTES = 8
-_PHRASE_MEMORY = 12.0
-NAME_BOOST = 1.7
-NAME_POWER = 2.0
-NAME_PRIOR = 1.0
-TF_WEIGHT = 0.5
-SURPRISE_BLEND = 0.5
-IDF_POWER = 1.0
-IDF_SMOOTH = 0.5
-SPREAD_WEIGHT = 0.0
-WEIGHT_FLOOR = 0.05
+_VOTE_FOR, _VOTE_AGAINST, _MAX_VOTES = 3, 2, 24
+_PHRASE_MEMORY = 12
+BURSTY_LIFT = 4.0
+_MOST_TEXTS = 500_000
 
 
 @step
@@ -61,59 +52,64 @@ def word_slot(table: Array, words: Array, stream: Record, key: np.uint64) -> int
         table[place] = stream.words_used
         word = words[stream.words_used]
         word.key = key
-        word.postings[0] = word.postings[1] = word.follower = word.leader = NONE
+        word.follower = word.leader = NONE
         stream.words_used += 1
     return int(table[place])
 
 
 @step
 def note_spelling(word: Record, spelling: Record, entry: Record, telling: bool) -> None:
-    """Keep the form that most texts use, by a majority vote. Only a `telling` use shows the word's letter case."""
+    """Keep the form that texts use most, by a running vote. Only a `telling` use shows the word's letter case."""
     if telling:
         word.cased += 1
         word.capitals += entry.capitalised
     if word.form == entry.form:
-        word.votes = min(word.votes + telling, _MAX_VOTES)
-    elif word.form == 0 or (word.votes == 0 and telling):
-        word.form, word.votes, spelling.length = entry.form, telling, entry.length
+        word.votes = min(word.votes + _VOTE_FOR * telling, _MAX_VOTES)
+    elif word.form == 0 or (word.votes <= 0 and telling):
+        word.form, word.votes, spelling.length = entry.form, _VOTE_FOR * telling, entry.length
         for i in range(entry.length):
             spelling.letters[i] = entry.spelling[i]
     else:
-        word.votes -= telling
+        word.votes -= _VOTE_AGAINST * telling
 
 
 @step
-def usual_neighbour(usual: int, share: float, seen: int, uses: float) -> tuple[int, float]:
-    """Follow which word most often stands next to another, and how often."""
-    rate = 1 / min(uses, _PHRASE_MEMORY)
-    if seen != usual and seen != NONE and share * (1 - rate) < rate:
-        return seen, rate
-    return usual, share + rate * ((seen == usual) - share)
+def _usual_neighbour(usual: int, share: float, seen: int, rate: float) -> tuple[int, float]:
+    gives_way = (seen != usual) & (seen != NONE) & (share * (1 - rate) < rate)
+    return seen if gives_way else usual, rate if gives_way else share + rate * ((seen == usual) - share) + 1e-9
 
 
 @step
-def count_text(word: Record, settings: Record, stream: Record) -> None:
-    """Count one more text with this word, and admit the word to H if it has lift: it came back sooner than its rate."""
-    if not word.admitted and word.texts > 0:
-        word.admitted = stream.counted >= settings.min_lift * word.texts * (stream.read - word.last_seen)
+def note_neighbours(word: Record, leader: int, follower: int) -> None:
+    """Follow which words most often stand next to this one, and how often."""
+    word.sightings = min(word.sightings + 1, _PHRASE_MEMORY)
+    rate = 1 / word.sightings
+    word.leader, word.leader_share = _usual_neighbour(word.leader, word.leader_share, leader, rate)
+    word.follower, word.follower_share = _usual_neighbour(word.follower, word.follower_share, follower, rate)
+
+
+@step
+def count_text(word: Record, settings: Record, stream: Record, uses: float) -> None:
+    """Count one more text with this word. It is admitted to H once it has lift: it came back sooner than its rate."""
+    if word.texts > 0:
+        lift = stream.texts / (word.texts * (stream.read - word.last_seen))
+        word.admitted |= lift >= settings.min_lift
+        stream.returns += word.texts > 4
+        stream.early_returns += word.texts > 4 and lift > BURSTY_LIFT
     word.texts += 1
-    word.ignored = False
-    word.last_seen = stream.read
+    word.count += uses
+    word.pairs += uses * (uses - 1)
+    word.last_seen, word.ignored = stream.read, False
 
 
 @step
-def rarity(texts: float, counted: float) -> float:
-    """IDF."""
-    return math.log((counted + 1) / (texts + IDF_SMOOTH))
-
-
-@step
-def word_weight(word: Record, counted: float, count: float) -> float:
-    """TF-IDF, tempered for words that every long text has, and raised for names."""
-    weight = rarity(word.texts, counted)
-    weight += SURPRISE_BLEND * (math.log(count * (counted + 1) / (word.count + IDF_SMOOTH)) - weight)
-    weight = max(weight, WEIGHT_FLOOR) ** IDF_POWER
-    if count > 1:
-        weight *= 1 + TF_WEIGHT * math.log(count)
-    weight /= 1 + SPREAD_WEIGHT * math.log(1 + max(word.spread, 0.0))
-    return float(weight * (1 + NAME_BOOST * (word.capitals / (word.cased + NAME_PRIOR)) ** NAME_POWER))
+def age_counts(stream: Record, words: Array) -> None:
+    """Halve all counts now and then, so that they follow the language and stay exact in 32 bits."""
+    if stream.texts < _MOST_TEXTS:
+        return
+    stream.texts, stream.weighed_texts = stream.texts / 2, stream.weighed_texts / 2
+    stream.tokens, stream.token_pairs = stream.tokens / 2, stream.token_pairs / 2
+    for slot in range(stream.words_used):
+        word = words[slot]
+        word.texts, word.count, word.pairs = word.texts / 2, word.count / 2, word.pairs / 2
+        word.prominent, word.cased, word.capitals = word.prominent / 2, word.cased / 2, word.capitals / 2

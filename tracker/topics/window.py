@@ -1,20 +1,20 @@
 """The sliding window: taking a text in as a weighted bag of words."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from tracker.compiled import Array, Record, step
-from tracker.linalg.sparse import keep_largest, normalise
 from tracker.topics.clock import read_clock
 from tracker.topics.scratch import MAX_TOKENS
-from tracker.topics.state import EMERGING, EMPTY, NONE, State
-from tracker.topics.vocabulary import count_text, note_spelling, usual_neighbour, word_slot, word_weight
+from tracker.topics.state import CLOCK_READINGS, EMERGING, EMPTY, NONE, State
+from tracker.topics.vocabulary import count_text, note_neighbours, note_spelling, word_slot
 
 SEEN_WAYS = 8
-TEXT_WORDS = 64.0
-EARLY_BOOST = 1.7
-EARLY_WORDS = 20.0
+EARLY_BOOST = 2.5201  # what the first word weighs more than a late one
+EARLY_WORDS = 46.1594  # by then a sixteenth of that is left
+_PHRASE_TOKENS = 60  # of a text, which are enough to learn its phrases
 _TITLE_CASE = 0.75  # the share of capitalised words above which a text's capitals say nothing
 
 
@@ -53,7 +53,7 @@ def tokens_of(batch: Batch, i: int) -> Array:
 @step
 def _seen_before(seen: Array, key: np.uint64, position: int, oldest: int) -> int:
     """Remember a key. Returns the position of the text in the window that last had it, or 0."""
-    bucket = (np.int64(key) & (len(seen) // SEEN_WAYS - 1)) * SEEN_WAYS
+    bucket = int(np.int64(key) & (len(seen) // SEEN_WAYS - 1)) * SEEN_WAYS
     chosen, earlier = bucket, 0
     for way in range(bucket, bucket + SEEN_WAYS):
         if seen[way].key == key:
@@ -66,45 +66,60 @@ def _seen_before(seen: Array, key: np.uint64, position: int, oldest: int) -> int
 
 
 @step
-def earliness(order: int) -> float:
+def _earliness(order: int) -> float:
     """A text names its subject at the start."""
-    fade = 1 / (1 + order / (2 * EARLY_WORDS))
+    fade = 1 / (1 + order / EARLY_WORDS)
     return 1 + EARLY_BOOST * fade * fade * fade * fade
+
+
+@step
+def _note_phrases(words: Array, tokens: Array, slots: Array) -> None:
+    for order in range(min(len(tokens), _PHRASE_TOKENS)):
+        word = words[slots[order].index]
+        joins_next = order + 1 < len(tokens) and tokens[order + 1].joined
+        leader = slots[order - 1].index if order and tokens[order].joined else NONE
+        note_neighbours(word, leader, slots[order + 1].index if joins_next else NONE)
 
 
 @step
 def _count_words(state: State, tokens: Array, lexicon: Array, text: Record, telling_case: bool) -> None:
     """Write the text's distinct words to its cells, and add them to the vocabulary."""
-    stream, words = state.stream[0], state.words
-    text.size = len(tokens)
-    cells, size, before = cells_of(state.cells, text), 0, NONE
+    stream, words, slots = state.stream[0], state.words, state.work[0].terms
+    # In a loop of its own, the processor can wait for many words at once.
     for order in range(len(tokens)):
-        token = tokens[order]
-        entry = lexicon[token.entry]
-        slot = word_slot(state.word_table, words, stream, entry.word)
+        slots[order].index = word_slot(state.word_table, words, stream, lexicon[tokens[order].entry].word)
+    text.size = len(tokens)
+    cells, size = cells_of(state.cells, text), 0
+    for order in range(len(tokens)):
+        token, slot = tokens[order], slots[order].index
         word = words[slot]
         if word.tally == 0:
-            cells[size].word, cells[size].weight = slot, earliness(order)
+            cells[size].word, cells[size].weight = slot, _earliness(order)
             size += 1
+            if not text.repeat or word.form == 0:
+                note_spelling(word, state.spellings[slot], lexicon[token.entry], telling_case and not token.opens)
         word.tally += 1
-        if not text.repeat:
-            word.count += 1
-            note_spelling(word, state.spellings[slot], entry, telling_case and not token.opens)
-            leader = before if token.joined else NONE
-            word.leader, word.leader_share = usual_neighbour(word.leader, word.leader_share, leader, word.count)
-            if before != NONE:
-                last, follower = words[before], slot if token.joined else NONE
-                last.follower, last.follower_share = usual_neighbour(
-                    last.follower, last.follower_share, follower, last.count
-                )
-        before = slot
     text.size = size
-    stream.counted += not text.repeat
+    if not text.repeat:
+        _note_phrases(words, tokens, slots)
+        stream.texts += 1
+        stream.tokens += len(tokens)
+        stream.token_pairs += len(tokens) * (len(tokens) - 1)
     for i in range(size):
         word = words[cells[i].word]
         cells[i].residual, word.tally = word.tally, 0
         if not text.repeat:
-            count_text(word, state.settings[0], stream)
+            count_text(word, state.settings[0], stream, cells[i].residual)
+
+
+@step
+def _date_first_texts(state: State) -> None:
+    """The clock trusts no time until a second one bears it out."""
+    stream = state.stream[0]
+    for position in range(max(stream.oldest, stream.read - CLOCK_READINGS), stream.read):
+        text = text_at(state.texts, position)
+        if math.isnan(text.time):
+            text.time = stream.time
 
 
 @step
@@ -113,6 +128,8 @@ def take_in(state: State, batch: Batch, i: int) -> Record:
     stream, tokens = state.stream[0], tokens_of(batch, i)
     read_clock(stream, batch.times[i])
     stream.read += 1
+    if 1 < stream.readings_taken <= CLOCK_READINGS:
+        _date_first_texts(state)
     # A text's cells never wrap round the ring's end.
     to_end = len(state.cells) - (stream.cells_used & (len(state.cells) - 1))
     if len(tokens) > to_end:
@@ -141,39 +158,6 @@ def take_in(state: State, batch: Batch, i: int) -> Record:
         _count_words(state, tokens, batch.lexicon, text, capitals <= _TITLE_CASE * len(tokens))
         stream.cells_used += text.size
     return text
-
-
-@step
-def cut_to_vector(terms: Array, count: int) -> int:
-    count = keep_largest(terms, count, int(TEXT_WORDS))
-    normalise(terms, count)
-    return count
-
-
-@step
-def weigh(state: State, text: Record) -> None:
-    """Turn a text's counts into a unit vector of its heaviest words."""
-    cells, terms, stream = cells_of(state.cells, text), state.work[0].terms, state.stream[0]
-    for i in range(len(cells)):
-        cell = cells[i]
-        terms[i].index = cell.word
-        if state.settings[0].tfidf:
-            terms[i].weight = cell.weight * word_weight(state.words[cell.word], stream.counted, cell.residual)
-        else:
-            terms[i].weight = cell.residual
-    is_last = text.first_cell + text.size == stream.cells_used
-    text.size = cut_to_vector(terms, len(cells))
-    for i in range(text.size):
-        cells[i].word, cells[i].weight, cells[i].residual = terms[i].index, terms[i].weight, 0
-    if is_last:
-        stream.cells_used = text.first_cell + text.size
-
-
-@step
-def load_terms(cells: Array, terms: Array) -> int:
-    for i in range(len(cells)):
-        terms[i].index, terms[i].weight = cells[i].word, cells[i].weight
-    return len(cells)
 
 
 @step

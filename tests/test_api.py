@@ -1,0 +1,48 @@
+import pytest
+
+from tests.feeds import STANDING, started
+from tracker import Text, Tracker, UserError
+
+
+def test_texts_come_as_strings_mappings_or_records():
+    update = Tracker().feed(["river flood", {"text": "bridge closed", "id": 7, "stream": "eu"}, Text("heavy rain")])
+    assert [(each.id, each.stream) for each in update.assignments] == [("1", "default"), ("7", "eu"), ("3", "default")]
+
+
+def test_one_bad_text_leaves_the_model_as_it_was():
+    tracker = Tracker({"model.max_streams": 2})
+    tracker.feed("river flood")
+    before = tracker.digest()
+    with pytest.raises(UserError, match="text"):
+        tracker.feed(["bridge closed", {"body": "heavy rain"}])
+    with pytest.raises(UserError, match=r"model\.max_streams"):
+        tracker.feed([Text("bridge closed", stream=name) for name in "ab"])
+    assert tracker.digest() == before
+
+
+def test_weighing_gives_what_feeding_would_and_teaches_nothing():
+    tracker = started().tracker
+    text, before = " ".join(STANDING[2]), tracker.digest()
+    weighed = tracker.weigh(text)
+    assert tracker.digest() == before
+    fed = tracker.feed(text).assignments[0]
+    assert (weighed.status, weighed.weights, weighed.distance) == (fed.status, fed.weights, fed.distance)
+    assert (tracker.weigh("the").status, tracker.weigh("unheard words").status) == ("empty", "emerging")
+
+
+def test_a_saved_tracker_keeps_its_settings_but_for_those_changed(tmp_path):
+    started(window=200).tracker.save(tmp_path / "model")
+    tracker = Tracker.load(tmp_path / "model", {"model.sensitivity": 2, "text.examples": "ids"})
+    assert (tracker.config.model.window, tracker.config.model.sensitivity) == (200, 2)
+    assert {example.text for topic in tracker.topics() for example in topic.examples} == {None}
+    with pytest.raises(UserError, match=r"text\.stemming"):
+        Tracker.load(tmp_path / "model", {"text.stemming": False})
+
+
+def test_stored_state_holds_no_private_data():
+    feed = started()
+    feed.send(feed.about(STANDING[0]) + " write to jo.doe@example.org or call +44 20 7946 0958")
+    stored = b"".join(array.tobytes() for array in feed.tracker.checkpoint().arrays.values())
+    assert b"write to" in stored
+    assert b"jo.doe" not in stored
+    assert b"7946" not in stored
