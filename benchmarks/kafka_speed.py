@@ -17,11 +17,12 @@ from kafka import KafkaConsumer, OffsetAndMetadata, TopicPartition
 from benchmarks.common import arguments, checked, hardware, print_table, stream_path
 from tests.broker import Broker, temporary_broker, wait_until
 from tests.deployment import Deployment
+from tracker.config.kafka import KafkaConfig
 from tracker.files.reader import Reader
 from tracker.records import Text
 
 SESSION = 10
-BATCH = 5000
+BATCH = KafkaConfig().batch_size
 STREAMS = 100
 LIVE_RATE, LIVE_SECONDS = 1000, 30
 TAGGED_TEXTS = 20_000

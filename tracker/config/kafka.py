@@ -62,7 +62,7 @@ class KafkaConfig(Section, frozen=True):
     start: Annotated[str, doc("Where a new group starts: earliest, latest or a time such as 2026-01-31.")] = "earliest"
     keyed_by_stream: Annotated[bool, doc("Producers key texts by stream, so instances can share partitions.")] = False
     analyzed: Annotated[bool, doc("The daemon reads the analyze-workers' topic in place of the texts.")] = False
-    batch_size: Annotated[int, doc("The most texts in one transaction.", ge=1, le=100_000)] = 5000
+    batch_size: Annotated[int, doc("The most texts in one transaction.", ge=1, le=100_000)] = 16_000
     snapshot_interval: Annotated[Duration, doc("The longest that texts stay in the journal.")] = Duration("5m")
     session_timeout: Annotated[Duration, doc("How long a silent instance keeps its partitions.")] = Duration("10s")
     connect_timeout: Annotated[Duration, doc("How long a starting command tries to connect.")] = Duration("10s")

@@ -31,6 +31,7 @@ from tracker.web.site import serve
 
 _POLL_SECONDS = 0.2
 _GATHER_SECONDS = 0.04  # between transactions when there is no backlog: each costs the broker six requests
+_TAGGED_BATCH = 200  # tagging a full batch of articles would outlast the liveness probe
 _MIN_READ_AHEAD = 200  # records of each partition
 
 
@@ -58,8 +59,10 @@ class KafkaSource:
         self._shares, record_limit = ensure_daemon_topics(clients)
         warm_up()  # before joining, so that a standby takes over without compiling
         self._analyzer = Analyzer(config.text)
-        if not kafka.analyzed:
+        self._batch_size = kafka.batch_size
+        if config.text.features != "words" and not kafka.analyzed:
             self._analyzer.select([Text("A missing spaCy model shows now.")])
+            self._batch_size = min(kafka.batch_size, _TAGGED_BATCH)
         self._intake = AnalyzedIntake(self._analyzer.version) if kafka.analyzed else Intake(config)
         self._reader = StateReader(clients)
         with clients.explained():
@@ -80,7 +83,7 @@ class KafkaSource:
         return [work.model.tracker for work in self._member.work.values()]
 
     def poll(self) -> Iterator[Batch]:
-        member, batch_size = self._member, self._config.kafka.batch_size
+        member, batch_size = self._member, self._batch_size
         if not self._is_busy:
             time.sleep(max(0, self._taken_at + _GATHER_SECONDS - time.monotonic()))
         records = member.poll(0 if self._is_busy else _POLL_SECONDS, batch_size)
