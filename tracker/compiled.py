@@ -1,7 +1,9 @@
 """The decorators that compile hot loops."""
 
+import gc
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -10,6 +12,8 @@ import numba
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numpy.typing import NDArray
+
+from tracker.bundles import pass_by_address
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -24,9 +28,13 @@ _SCALARS = {int: numba.int64, float: numba.float64, bool: numba.boolean}
 
 def kernel(function: Function) -> Function:
     """Compile a loop that Python calls. It can't allocate arrays: the caller hands them in."""
+    for kind in function.__annotations__.values():
+        if hasattr(kind, "_fields"):
+            pass_by_address(kind)
     dispatcher = numba.njit(cache=True, nogil=True, **_OPTIONS)(function)
     # Numba checks a cached kernel against its own file alone, though the steps that it calls are part of it.
     dispatcher._cache._cache_file._source_stamp = _source_stamp(Path(function.__code__.co_filename).parent)
+    dispatcher._compiler.compile = _uncollected()(dispatcher._compiler.compile)
     return cast(Function, dispatcher)
 
 
@@ -44,14 +52,41 @@ def step(function: Function) -> Function:
     return cast(Function, dispatcher)
 
 
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """Compiling makes millions of objects, which the garbage collector would go through again and again."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(500_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
+
+
 class _StepLibrary(JITCodeLibrary):  # type: ignore[misc]
-    """Numba optimises and assembles each function with all that it calls. Doing so in kernels alone is much quicker."""
+    """Numba links, optimises and assembles each function with all that it calls. Here, only kernels go through that."""
 
-    def _optimize_final_module(self) -> None:
-        pass
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
 
-    def _finalize_final_module(self) -> None:
+    def finalize(self) -> None:
         self._finalized = True
+
+    def _get_module_for_linking(self) -> Any:
+        if self._shared_module is None:
+            libraries, module = [self], self._final_module.clone()
+            for library in libraries:
+                if isinstance(library, _StepLibrary):
+                    libraries += [each for each in dict.fromkeys(library._linking_libraries) if each not in libraries]
+            # The linker leaves out those of Numba's own functions that nothing calls yet, so they come last.
+            for library in sorted(libraries[1:], key=lambda each: not isinstance(each, _StepLibrary)):
+                is_step = isinstance(library, _StepLibrary)
+                module.link_in(library._final_module if is_step else library._get_module_for_linking(), preserve=True)
+            for function in module.functions:
+                if not function.is_declaration and function.linkage.name == "external":
+                    function.linkage = "linkonce_odr"
+            self._shared_module = module
+        return self._shared_module
 
 
 class _StepCompiler(Compiler):  # type: ignore[misc]
