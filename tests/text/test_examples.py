@@ -42,6 +42,7 @@ def test_addresses_phones_and_cards_are_masked_and_were_never_words(default, pri
         "on 2014-07-17 15:42",
         "17.07.2014",
         "2013-2014",
+        "Jane Roe (1782–1841)",
         "1,200,000 or 12 000 000",
         "0x80070005 KB4023057 66.0.3",
         "@user",
