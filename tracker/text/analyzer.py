@@ -35,7 +35,7 @@ class Analyzer:
         self._table = language_table(config.languages)
         self._home = stop_words().codes.index(config.languages[0])
         self._scores = np.zeros(len(self._table), np.int32)
-        self._sightings, self._new_slots = np.empty(_SIGHTINGS, SIGHTING), np.empty(_SIGHTINGS, np.int32)
+        self._sightings = np.empty(_SIGHTINGS, SIGHTING)
         self._tokens = np.empty(2 * MAX_CHUNKS, TOKEN)
         self.ignored = self._lexicon.ignored
         features = {
@@ -78,23 +78,21 @@ class Analyzer:
     def _find_chunks(self, packed: Array, count: int) -> tuple[Array, Array]:
         """Reads some of the texts. Returns where their sightings end, and the rest of the bytes."""
         lexicon = self._lexicon
-        room = lexicon.make_room()
+        lexicon.make_room()
         ends, new_bytes = np.empty(count, np.int64), np.empty(len(packed), np.uint8)
         texts, read, new, length = find_chunks(
-            packed, as_octets(packed), lexicon.slots, room, self._sightings, ends, self._new_slots, new_bytes
+            packed, as_octets(packed), lexicon.slots, lexicon.chunk_count, self._sightings, ends, new_bytes
         )
         if new:
             try:
-                lexicon.learn(
-                    new_bytes[: length - 1].tobytes().decode(errors="replace").split("\0"), self._new_slots[:new]
-                )
+                lexicon.learn(new_bytes[: length - 1].tobytes().decode(errors="replace").split("\0"))
             except BaseException:
                 lexicon.clear()  # or the new slots would stay empty
                 raise
         return ends[:texts], packed[read:]
 
     def _choose_words(self, ends: Array, languages: Array, starts: Array) -> None:
-        known = self._lexicon.slots, self._lexicon.traits, stop_words().lists, self._table, self._scores, self._home
+        known = self._lexicon.chunks, self._lexicon.traits, stop_words().lists, self._table, self._scores, self._home
         done = 0
         while (done := choose_words(self._sightings, ends, *known, done, languages, self._tokens, starts)) < len(ends):
             self._tokens = grown(self._tokens, starts[done], 2 * len(self._tokens))

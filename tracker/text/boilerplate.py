@@ -90,9 +90,10 @@ def _without_agency(line: str) -> str:
 
 def message_lines(text: str) -> list[str]:
     """What a mail's sender wrote: no headers but the subject, greeting, quoted mail, signature or legal notice."""
+    title, _, body = text.partition("\n")
+    if len(body) > _LONGEST_SIGNATURE_LINE and "\n" not in body and "@" not in title:
+        return [title, body]
     lines = text.split("\n")
-    if len(lines) == 2 and (len(lines[1]) > _LONGEST_SIGNATURE_LINE) and "@" not in lines[0]:
-        return lines  # a title and its body
     kept: list[str] = []
     in_header = False
     for index, written in enumerate(lines):

@@ -10,10 +10,12 @@ from tracker.text.hashing import SEED, finish
 
 MAX_CHUNKS = 50_000  # of one text; the rest of it is not analysed
 
-# A known chunk. Its words are `count` consecutive entries of the lexicon.
-SLOT = np.dtype([("hash", np.uint64), ("first", np.int32), ("count", np.int32)], align=True)
+# A known chunk. They are numbered as they come, so what belongs to the common ones lies close together.
+SLOT = np.dtype([("hash", np.uint64), ("chunk", np.int32)])
+# Its words are `count` consecutive entries of the lexicon.
+CHUNK = np.dtype([("first", np.int32), ("count", np.int32)], align=True)
 # One occurrence of a chunk.
-SIGHTING = np.dtype([("slot", np.int32), ("opens", np.bool_), ("adjacent", np.bool_)], align=True)
+SIGHTING = np.dtype([("chunk", np.int32), ("opens", np.bool_), ("adjacent", np.bool_)], align=True)
 
 _LETTER, _DIGIT, _WIDE, _STOP, _AT, _MARK = (1 << bit for bit in range(6))
 _WORD = _LETTER | _DIGIT | _WIDE
@@ -34,14 +36,15 @@ def as_octets(packed: Array) -> Array:
 
 @kernel
 def find_chunks(
-    packed: Array, octets: Array, slots: Array, room: int, sightings: Array, ends: Array, new_slots: Array, new: Array
+    packed: Array, octets: Array, slots: Array, known: int, sightings: Array, ends: Array, new: Array
 ) -> tuple[int, int, int, int]:
     """Reads texts while there is room for another, and notes where each one's sightings end.
 
-    A chunk not seen before takes one of the `room` free slots, is listed in `new_slots`, and is packed into `new`.
+    A chunk not seen before takes a slot and the next number from `known` on, and is packed into `new`.
     Returns the texts and the bytes read, and the count and bytes of the new chunks.
     """
     at = texts = seen = new_count = new_length = 0
+    room = len(slots) // 2 - known
     while texts < len(ends) and seen + MAX_CHUNKS <= len(sightings) and new_count + MAX_CHUNKS <= room:
         opens, adjacent, last, separator = True, False, seen + MAX_CHUNKS, _BLANK
         while separator:
@@ -56,14 +59,15 @@ def find_chunks(
                 slot = _slot_of(slots, key)
                 usable = slots[slot].hash == key
                 if not usable and _may_hold_words(packed, first, stop):
-                    slots[slot].hash, new_slots[new_count], usable = key, slot, True
+                    slots[slot].hash, slots[slot].chunk, usable = key, known + new_count, True
                     for index in range(first, stop):
                         new[new_length + index - first] = packed[index]
                     new_count, new_length = new_count + 1, new_length + stop - first + 1
                     new[new_length - 1] = 0
                 if usable:
                     sighting = sightings[np.uint64(seen)]
-                    sighting.slot, sighting.opens, sighting.adjacent = slot, opens, adjacent & (first == start)
+                    sighting.chunk, sighting.opens = slots[slot].chunk, opens
+                    sighting.adjacent = adjacent & (first == start)
                     seen, opens = seen + 1, False
                 opens, adjacent = opens | ends_sentence, usable & (stop == end)
             if separator == _NEWLINE:

@@ -7,7 +7,7 @@ import numpy as np
 
 from tracker.compiled import Array
 from tracker.config.text import TextConfig
-from tracker.text.chunks import MAX_CHUNKS, SLOT, move_slots
+from tracker.text.chunks import CHUNK, MAX_CHUNKS, SLOT, move_slots
 from tracker.text.hashing import hash_strings
 from tracker.text.languages import Stems, stop_words
 from tracker.text.selection import FAIR_VOTE, FULL_VOTE, NO_VOTE, WEAK_VOTE
@@ -49,26 +49,25 @@ class Lexicon:
     def clear(self) -> None:
         # The system backs these with memory only as they fill.
         self.entries, self.traits = np.zeros(_MAX_SLOTS // 2, ENTRY), np.zeros(_MAX_SLOTS // 2, TRAITS)
-        self.slots = np.zeros(2**12, SLOT)
+        self.slots, self.chunks = np.zeros(2**12, SLOT), np.zeros(_MAX_SLOTS // 2, CHUNK)
         self.size = self.chunk_count = 0
         self._restemmed: dict[str, Array] = {}
 
-    def make_room(self) -> int:
-        """How many new chunks the slots can take: at least a text's worth."""
+    def make_room(self) -> None:
+        """Room for at least a text's worth of new chunks."""
         while self.chunk_count + MAX_CHUNKS > len(self.slots) // 2:
             earlier, self.slots = self.slots, np.zeros(min(2 * len(self.slots), _MAX_SLOTS), SLOT)
             if len(earlier) < _MAX_SLOTS:
                 move_slots(earlier, self.slots)
             else:
                 self.chunk_count = 0
-        return len(self.slots) // 2 - self.chunk_count
 
-    def learn(self, chunks: list[str], slots: Array) -> None:
-        """Analyses new chunks, all at once, and fills their slots."""
+    def learn(self, chunks: list[str]) -> None:
+        """Analyses new chunks, all at once."""
         found = list(map(spellings_in, chunks))
         counts = np.fromiter(map(len, found), np.int32, len(found))
-        self.slots["first"][slots] = self.size + counts.cumsum() - counts
-        self.slots["count"][slots] = counts
+        new = self.chunks[self.chunk_count : self.chunk_count + len(chunks)]
+        new["first"], new["count"] = self.size + counts.cumsum() - counts, counts
         self.chunk_count += len(chunks)
 
         spellings = list(chain.from_iterable(found))

@@ -53,7 +53,7 @@ def language_table(configured: tuple[str, ...]) -> Array:
 def choose_words(
     sightings: Array,
     ends: Array,
-    slots: Array,
+    chunks: Array,
     traits: Array,
     lists: Array,
     table: Array,
@@ -77,11 +77,11 @@ def choose_words(
             scores[:] = 0
             scores[languages[text]] = 1
             verdict = Verdict(languages[text] == home, int(languages[text] != home), not guess, not guess)
-        count, foreign = _write(own, slots, traits, lists, scores, verdict, room)
+        count, foreign = _write(own, chunks, traits, lists, scores, verdict, room)
         if guess and foreign:
-            winner, verdict = _vote(own, slots, traits, lists, table, scores, home)
+            winner, verdict = _vote(own, chunks, traits, lists, table, scores, home)
             if verdict.score:
-                count, _ = _write(own, slots, traits, lists, scores, verdict, room)
+                count, _ = _write(own, chunks, traits, lists, scores, verdict, room)
                 languages[text] = winner if table[winner].stems and verdict.doubtful else home
         starts[text + 1] = starts[text] + count
         text += 1
@@ -90,16 +90,16 @@ def choose_words(
 
 @step
 def _write(
-    sightings: Array, slots: Array, traits: Array, lists: Array, scores: Array, verdict: Verdict, out: Array
+    sightings: Array, chunks: Array, traits: Array, lists: Array, scores: Array, verdict: Verdict, out: Array
 ) -> tuple[int, bool]:
     """Returns the count of tokens, and whether the stop words left could win the text for another language."""
     count = other_votes = 0
     after_word = False
     for index in range(len(sightings)):
         sighting = sightings[index]
-        slot = slots[np.uint32(sighting.slot)]
+        chunk = chunks[np.uint32(sighting.chunk)]
         opens, after_word = sighting.opens, after_word & sighting.adjacent
-        for entry in range(slot.first, slot.first + min(slot.count, MAX_CHUNKS - count)):
+        for entry in range(chunk.first, chunk.first + min(chunk.count, MAX_CHUNKS - count)):
             trait = traits[np.uint32(entry)]
             kept = trait.word & ~(trait.at_home & verdict.home)
             if verdict.score and kept and trait.stop:
@@ -132,13 +132,13 @@ def _is_listed(listing: Array, scores: Array, score: int) -> bool:
 
 @step
 def _vote(
-    sightings: Array, slots: Array, traits: Array, lists: Array, table: Array, scores: Array, home: int
+    sightings: Array, chunks: Array, traits: Array, lists: Array, table: Array, scores: Array, home: int
 ) -> tuple[int, Verdict]:
     scores[:] = 0
     capitals = 0  # less the stop words in lower case: above 0 in a title or a shout
     for index in range(len(sightings)):
-        slot = slots[sightings[index].slot]
-        for entry in range(slot.first, slot.first + slot.count):
+        chunk = chunks[sightings[index].chunk]
+        for entry in range(chunk.first, chunk.first + chunk.count):
             trait = traits[entry]
             if trait.group:
                 capitals += trait.stop * (1 if trait.capitalised else -1)
