@@ -2,6 +2,7 @@ import pytest
 
 from tests.feeds import STANDING, started
 from tracker import Text, Tracker, UserError
+from tracker.evaluation.tickets import tickets
 
 
 def test_texts_come_as_strings_mappings_or_records():
@@ -46,3 +47,15 @@ def test_stored_state_holds_no_private_data():
     assert b"write to" in stored
     assert b"jo.doe" not in stored
     assert b"7946" not in stored
+
+
+def test_noted_topics_stay_as_they_were_while_the_stream_goes_on():
+    texts = [ticket.text for ticket in tickets(0, days=30)]
+    tracker = Tracker()
+    tracker.feed(texts[:1000])
+    noted = tracker.streams["default"].noted_topics()
+    twin = Tracker()
+    twin.feed(texts[:1000])
+    tracker.feed(texts[1000:])
+    assert noted() == twin.topics() != tracker.topics()
+    assert tracker.streams["default"].topics(3) == tracker.topics()[:3]

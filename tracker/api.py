@@ -5,7 +5,7 @@ import math
 import os
 import threading
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import UTC, datetime
+from datetime import UTC
 from itertools import chain
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -67,7 +67,8 @@ class Tracker:
         """The live and the remembered topics of one stream or of all, biggest first within each."""
         with self.lock:
             streams = self.streams.values() if stream is None else [self._stream(stream)]
-            return [topic for each in streams for topic in each.topics()]
+            noted = [each.noted_topics() for each in streams]
+        return [topic for topics in noted for topic in topics()]
 
     def weigh(self, text: str, stream: str = DEFAULT_STREAM) -> Assignment:
         """The assignment that a text would get now. The model learns nothing from it."""
@@ -145,14 +146,13 @@ class Tracker:
 
     def _batch(self, texts: Sequence[Text]) -> Batch:
         words = self._analyzer.analyze(texts)
-        times = np.array([_epoch_seconds(text.timestamp) if text.timestamp else math.nan for text in texts])
         authors = [text.author or "" for text in texts]
         return Batch(
             starts=words.starts[:-1],
             ends=words.starts[1:],
             tokens=words.tokens,
             lexicon=words.lexicon,
-            times=times,
+            times=_epoch_seconds(texts),
             ids=hash_strings([text.id for text in texts]),
             authors=hash_strings(authors) - hash_strings([""]) if any(authors) else np.zeros(len(texts), np.uint64),
         )
@@ -196,8 +196,12 @@ def _as_config(settings: Settings, base: Config | None = None) -> Config:
     return settings if isinstance(settings, Config) else load_config(overrides=settings, environment={}, base=base)
 
 
-def _epoch_seconds(time: datetime) -> float:
-    return (time if time.tzinfo else time.replace(tzinfo=UTC)).timestamp()
+def _epoch_seconds(texts: Sequence[Text]) -> Array:
+    seconds = [
+        (time if time.tzinfo else time.replace(tzinfo=UTC)).timestamp() if (time := text.timestamp) else math.nan
+        for text in texts
+    ]
+    return np.array(seconds, float)
 
 
 def _ordered(items: list[Item], keys: Array) -> list[Item]:

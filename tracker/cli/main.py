@@ -1,6 +1,7 @@
 """The `tracker` command."""
 
 import io
+import os
 import sys
 from importlib import import_module
 from importlib.util import find_spec
@@ -51,6 +52,8 @@ def build_app() -> typer.Typer:
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
+    # No matrix is large enough to share out, and each idle thread takes start-up time and address space.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     start_logging()
     try:
         build_app()(prog_name="tracker")

@@ -17,7 +17,7 @@ _SHOWN_KEYWORDS = 6
 def print_summary(replay: Replay, reader: Reader, results: Results, seconds: float) -> None:
     tally, streams = replay.tally, replay.tracker.streams
     _print_problems(tally, reader, results)
-    topics = [topic for stream in streams.values() for topic in stream.topics()]
+    topics = [topic for stream in streams.values() for topic in stream.topics(_SHOWN_TOPICS)]
     if topics:
         out.print(biggest_topics(topics, with_stream=len(streams) > 1))
     if not tally.texts:
@@ -27,7 +27,7 @@ def print_summary(replay: Replay, reader: Reader, results: Results, seconds: flo
         spread = f" of {len(streams):,} streams" if len(streams) > 1 else ""
         rejected = f", and rejected {counted(tally.rejected, 'record')}" if tally.rejected else ""
         lines = [f"Read {counted(tally.texts, 'text')}{spread} in {seconds:.1f} s{rate}{rejected}."]
-        lines.append(_findings(tally, topics))
+        lines.append(_findings(tally, topics, sum(stream.status().live_topics for stream in streams.values())))
     if topics and not any(topic.lifetime.first_time for topic in topics):
         lines.append("The texts have no times. If a field holds them, name it in input.fields.timestamp.")
     if tally.skipped:
@@ -48,11 +48,10 @@ def _print_problems(tally: Tally, reader: Reader, results: Results) -> None:
         err.print(printable(line), style="yellow", soft_wrap=True)
 
 
-def _findings(tally: Tally, topics: list[Topic]) -> str:
+def _findings(tally: Tally, topics: list[Topic], live: int) -> str:
     if not topics:
         return "No topic was found: a topic needs several different texts that share words."
     events = ", ".join(f"{count:,} {kind}" for kind, count in tally.events.most_common()) or "none"
-    live = sum(topic.state == "live" for topic in topics)
     return f"Topic events: {events}. {counted(tally.alarms, 'alarm')}; {counted(live, 'live topic')} at the end."
 
 

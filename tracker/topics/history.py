@@ -70,7 +70,7 @@ class History:
         # Both tables are replaced, never changed, so copies share them.
         self._topics = no_tallies()
         self._clock = no_tallies()
-        self._buffer = np.empty((len(Placements._fields), BUFFER_ROWS))
+        self._buffer = np.empty((len(Placements._fields), 0))
         self._buffered = 0
 
     @property
@@ -84,6 +84,8 @@ class History:
         while done < rows:
             taken = min(rows - done, BUFFER_ROWS - self._buffered)
             columns = placed if taken == rows else [column[done : done + taken] for column in placed]
+            if self._buffered + taken > self._buffer.shape[1]:
+                self._widen(min(2 * (self._buffered + taken), BUFFER_ROWS))
             self._buffer[:, self._buffered : self._buffered + taken] = columns
             self._buffered += taken
             done += taken
@@ -139,8 +141,13 @@ class History:
     def _assembled(cls, entries: list[Entry], topics: Tallies, clock: Tallies, rows: NDArray[np.float64]) -> Self:
         history = cls()
         history.entries, history._topics, history._clock, history._buffered = entries, topics, clock, rows.shape[1]
-        history._buffer[:, : history._buffered] = rows
+        history._buffer = rows.copy()
         return history
+
+    def _widen(self, rows: int) -> None:
+        """The buffer starts small, since most of a thousand streams may never fill it."""
+        earlier, self._buffer = self._buffer, np.empty((len(self._buffer), rows))
+        self._buffer[:, : self._buffered] = earlier[:, : self._buffered]
 
     def _raw_topic_tallies(self) -> Tallies:
         position, topic, previous = self._buffer[[0, 2, 3], : self._buffered].astype(np.int64)

@@ -26,6 +26,11 @@ class Recall:
     def extend(self, texts: Sequence[Text]) -> None:
         self._recent += [text if len(text.text) < _HELD_CHARACTERS else example(text, self.config) for text in texts]
 
+    def copy(self) -> "Recall":
+        recall = Recall(self.config)
+        recall._first, recall._recent, recall._older = self._first, self._recent.copy(), self._older.copy()
+        return recall
+
     def ids(self, positions: Array) -> list[str]:
         recent = self._recent
         return [recent[i].id for i in (positions - self._first).tolist()]

@@ -25,13 +25,14 @@ from tracker.records import (
     Topic,
 )
 from tracker.topics import output
-from tracker.topics.state import NONE
+from tracker.topics.state import MIXED_TOPICS, NONE
 
 _STATUSES = np.array(get_args(Status), object)
 _TYPES = [EVENT_PREFIX + kind for kind in get_args(EventKind)]
 _SEVERITIES = (None, *get_args(Severity))
 _LABEL_KEYWORDS = 3
 _DIGITS = 4
+_PLACES = np.arange(MIXED_TOPICS)
 
 FindExample = Callable[[int], Example]
 
@@ -40,14 +41,13 @@ def assignments(stream: str, ids: list[str], placements: Array) -> list[Assignme
     topics = [None if topic == NONE else topic for topic in placements["topics"][:, 0].tolist()]
     weights = [{} if topic is None else {topic: 1.0} for topic in topics]
     if len(mixed := (placements["count"] > 1).nonzero()[0]):
-        counts = placements["count"][mixed]
-        shares = placements["weights"][mixed].astype(float)
-        shares *= np.arange(shares.shape[1]) < counts[:, None]
+        held = placements["count"][mixed, None] > _PLACES
+        shares = placements["weights"][mixed].astype(float) * held
         shares = (shares / shares.sum(axis=1, keepdims=True)).round(_DIGITS)
         shares[:, 0] = (1 - shares[:, 1:].sum(axis=1)).round(_DIGITS)
-        rows = zip(mixed.tolist(), counts.tolist(), placements["topics"][mixed].tolist(), shares.tolist(), strict=True)
-        for i, count, row_topics, row_shares in rows:
-            weights[i] = dict(zip(row_topics[:count], row_shares, strict=False))
+        parts = mixed[held.nonzero()[0]].tolist(), placements["topics"][mixed][held].tolist(), shares[held].tolist()
+        for row, topic, share in zip(*parts, strict=True):
+            weights[row][topic] = share
     statuses, distances = _STATUSES[placements["status"]].tolist(), placements["distance"].round(_DIGITS).tolist()
     return list(map(Assignment, ids, repeat(stream), statuses, topics, weights, distances))
 

@@ -1,7 +1,8 @@
 """One stream: its engine, the texts that its output names, and its history."""
 
 import hashlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -70,16 +71,20 @@ class Stream:
             self._recall.redact(config.text)
             self.history = self.history.redacted(config.text)
 
-    def topics(self) -> list[Topic]:
+    def topics(self, most: int | None = None) -> list[Topic]:
         """The live and the remembered topics, biggest first."""
+        return self.noted_topics(most)()
+
+    def noted_topics(self, most: int | None = None) -> Callable[[], list[Topic]]:
+        """The quick part of `topics`, which needs the lock. What it returns does the rest, at any later time."""
         state = self.engine.state
         slots = self._remembered()
-        slots = slots[np.lexsort((state.topics["id"][slots], -state.topics["texts"][slots]))]
+        slots = slots[np.lexsort((state.topics["id"][slots], -state.topics["texts"][slots]))][:most]
         notices = np.zeros(len(slots), NOTICE)
         inspection.describe_topics(state, slots, notices)
         live = (state.standings["state"][slots] == LIVE).tolist()
         shares = np.minimum(state.standings["share"][slots] / max(self.engine["share"], 1), 1).tolist()
-        return reports.topics(self.name, notices, live, shares, self._recall.example)
+        return partial(reports.topics, self.name, notices, live, shares, self._recall.copy().example)
 
     def status(self) -> StreamStatus:
         engine, state = self.engine, self.engine.state
