@@ -22,6 +22,7 @@ FORMAT = 1
 FILE_NAME = "checkpoint.bin"  # in a replay's output folder
 _MAGIC = b"TOPICTRK"
 _HEADER = struct.Struct("<8sIQ32s")  # magic, format, the body's length and its SHA-256
+_THREADED_BYTES = 128 << 20  # below it, threads save less time than their memory is worth
 _MANIFEST_LENGTH = struct.Struct("<Q")
 
 
@@ -72,7 +73,8 @@ class Checkpoint(Struct, frozen=True):
             _Manifest(to_plain(self.model), to_plain(self.text), self.analyzer, self.extras, layouts)
         )
         parts = chain([_MANIFEST_LENGTH.pack(len(manifest)), manifest], map(_memory, self.arrays.values()))
-        compressor = zstandard.ZstdCompressor(level=1, threads=2).compressobj()
+        is_large = sum(array.nbytes for array in self.arrays.values()) > _THREADED_BYTES
+        compressor = zstandard.ZstdCompressor(level=1, threads=2 if is_large else 0).compressobj()
         body = b"".join([*map(compressor.compress, parts), compressor.flush()])
         return _HEADER.pack(_MAGIC, FORMAT, len(body), hashlib.sha256(body).digest()) + body
 
