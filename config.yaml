@@ -32,7 +32,7 @@ kafka:
   # The daemon reads the analyze-workers' topic in place of the texts.
   analyzed: false
   # The most texts in one transaction.
-  batch_size: 5000
+  batch_size: 16000
   # The longest that texts stay in the journal.
   snapshot_interval: "5m"
   # How long a silent instance keeps its partitions.

@@ -1,6 +1,5 @@
 """`tracker names`."""
 
-import os
 import sys
 import time
 from contextlib import ExitStack, closing
@@ -49,8 +48,6 @@ def command(
     loaded = settings(config, overrides, {"names.method": method, "names.k": k, "names.ranking": ranking})
     piped = str(results) == "-"
     _require_free([path for path in (None if piped else results, report) if path], file, overwrite)
-    # The cores are used by processes. More threads would only get in each other's way.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
     import msgspec
 

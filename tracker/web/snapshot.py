@@ -20,7 +20,8 @@ class Snapshot:
     def __init__(self, tracker: Tracker, name: str) -> None:
         with tracker.lock:
             stream = tracker.streams[name]
-            self.status, current, history = stream.status(), stream.topics(), stream.history.copy()
+            self.status, noted, history = stream.status(), stream.noted_topics(), stream.history.copy()
+        current = noted()
         self.last_number = history.last_number
         self._current = {topic.id: topic for topic in current}
         self._entries = history.entries
