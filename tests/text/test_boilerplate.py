@@ -47,3 +47,12 @@ def test_a_mail_gives_its_subject_and_message(default, ending):
 )
 def test_agency_boilerplate_goes_and_its_look_alikes_stay(default, text, spelled):
     assert default.spelled(text) == spelled
+
+
+@pytest.mark.parametrize("opening", ["Good evening, ", "hi support team! ", "Hello. Sorry to bother you, ", "Re: Hi, "])
+def test_a_greeting_that_opens_a_line_goes(default, opening):
+    assert default.spelled(f"{opening}router keeps rebooting") == "router keeps rebooting"
+
+
+def test_a_name_that_looks_like_a_greeting_stays(default):
+    assert "Kitty" in default.spelled("Hello Kitty, forty, conquers Europe")

@@ -43,8 +43,13 @@ _NOTICE = re.compile(
       | if\ you\ (?:are\ not\ the\ intended|have\ received\ this))""",
     re.VERBOSE | re.IGNORECASE,
 )
-_GREETING = re.compile(
-    r"(?:hi|hello|hey|dear|good (?:morning|afternoon|evening))(?: [\w.]+){0,3} ?[,!]?$", re.IGNORECASE
+_SALUTES = ("hi", "hello", "hey", "dear", "good morning", "good afternoon", "good evening", "sorry to bother you")
+_SALUTE_STARTS = {start for salute in _SALUTES for start in (salute[:2], salute[:2].title(), salute[:2].upper())}
+_GREETING = re.compile(rf"(?:{'|'.join(_SALUTES)})(?: [\w.]+){{0,3}} ?[,!]?$", re.IGNORECASE)
+# With text after it, any name could be the subject: "Hello Kitty, 40, ...".
+_OPENING = re.compile(
+    rf"(?:(?:{'|'.join(_SALUTES)})(?: (?:all|there|everyone|folks|guys|support|team|sir|madam)){{0,2}}[,!.] +)+",
+    re.IGNORECASE,
 )
 _LONGEST_CREDITS = 400  # characters
 _LONGEST_SIGNATURE = 20  # lines
@@ -56,8 +61,8 @@ def contents(texts: list[str]) -> list[str]:
     return [
         _content(text)
         if "\n" in text or "<" in text or "\x1b" in text or not text.isascii()
-        else _without_agency(text)
-        if ":" in text or "(" in text or ("-" in text and text[1:2] < "a")
+        else _line_content(text)
+        if ":" in text or "(" in text or ("-" in text and text[1:2] < "a") or text[:2] in _SALUTE_STARTS
         else text
         for text in texts
     ]
@@ -73,13 +78,15 @@ def _content(text: str) -> str:
     if "\x1b" in text:
         text = _COLOUR.sub("", text)
     if "\n" in text:
-        return "\n".join(map(_without_agency, message_lines(text)))
-    return _without_agency(text)
+        return "\n".join(map(_line_content, message_lines(text)))
+    return _line_content(text)
 
 
-def _without_agency(line: str) -> str:
+def _line_content(line: str) -> str:
     if slugs := _SLUGS.match(line):
         line = line[slugs.end() :]
+    if line[:2] in _SALUTE_STARTS and (opening := _OPENING.match(line)):
+        line = line[opening.end() :]
     if "(" in line:
         if dateline := _DATELINE.match(line):
             line = line[dateline.end() :]
