@@ -183,11 +183,15 @@ class Tracker:
         update.assignments += _ordered(mixed.assignments, np.concatenate(assignment_causes))
 
 
-def warm_up() -> None:
-    """Compile the kernels now, or load them from Numba's cache, so that no text has to wait for that."""
+def warm_up(weighing: bool = True) -> None:
+    """Compile the kernels now, or load them from Numba's cache, so that no text has to wait for that.
+
+    Without `weighing`, the first `Tracker.weigh` does so for its own.
+    """
     tracker = Tracker({"model.starting_set": 3, "model.starting_topics": 1})
     tracker.feed(["river flood", "river flood warning", "flood closes bridge"])
-    tracker.weigh("flood")
+    if weighing:
+        tracker.weigh("flood")
     tracker.topics()
     tracker.streams[DEFAULT_STREAM].status()
 

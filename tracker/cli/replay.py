@@ -57,7 +57,7 @@ def command(
         metrics = _serve(loaded, replay.tracker, stack) if serve else None
         with progress() as bar:
             task = bar.add_task("Starting (the first run compiles)", total=reader.size)
-            warm_up()
+            warm_up(weighing=serve)
             bar.update(task, description="Reading")
             # A batch is thousands of short-lived objects with no cycles, which the collector would sift for nothing.
             gc.freeze()

@@ -58,9 +58,11 @@ class Engine:
     def feed(self, batch: Batch) -> Iterator[Output]:
         taken = 0
         while True:
-            self.state.work["taken"] = taken
-            reason = self._advance(batch)
-            taken = self.state.work["taken"].item()
+            state = self.state
+            progress = state.work["taken"]
+            progress[0] = taken
+            reason = _advance_entry()(state, batch)
+            taken = progress.item()
             yield self._drain()
             if reason == loop.DONE:
                 return
@@ -106,15 +108,11 @@ class Engine:
             slots = find_words(self.state.word_table, self.state.words, keys)
             drop_words(self.state, slots[slots != NONE])
 
-    def _advance(self, batch: Batch) -> int:
-        return int(_advance_entry()(self.state, batch))
-
     def _drain(self) -> Output:
-        work = self.state.work
-        output = Output(
-            self.state.placements[: work["placements"].item()], self.state.notices[: work["notices"].item()]
-        )
-        work["placements"] = work["notices"] = 0
+        state = self._state
+        placements, notices = state.work["placements"], state.work["notices"]
+        output = Output(state.placements[: placements.item()], state.notices[: notices.item()])
+        placements[0] = notices[0] = 0
         return output
 
 
