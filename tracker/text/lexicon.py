@@ -15,6 +15,7 @@ from tracker.text.spelling import keys_of, spellings_in
 from tracker.text.words import ENTRY, SPELLING_BYTES
 
 MAX_ENTRIES = 400_000
+_FIRST_ENTRIES = 2**17
 _MAX_SLOTS = 2**20
 
 # What choosing a text's words needs of an entry.
@@ -44,11 +45,10 @@ class Lexicon:
         self._ignored_keys = keys_of(ignored)
         self.ignored = np.unique(np.concatenate([self._ids(self._ignored_keys, code) for code in config.languages]))
         self._acronyms = hash_strings(_ACRONYMS)
+        self.entries, self.traits = np.zeros(_FIRST_ENTRIES, ENTRY), np.zeros(_FIRST_ENTRIES, TRAITS)
         self.clear()
 
     def clear(self) -> None:
-        # The system backs these with memory only as they fill.
-        self.entries, self.traits = np.zeros(_MAX_SLOTS // 2, ENTRY), np.zeros(_MAX_SLOTS // 2, TRAITS)
         self.slots, self.chunks = np.zeros(2**12, SLOT), np.zeros(_MAX_SLOTS // 2, CHUNK)
         self.size = self.chunk_count = 0
         self._restemmed: dict[str, Array] = {}
@@ -129,6 +129,7 @@ class Lexicon:
         start, self.size = self.size, self.size + count
         if self.size > len(self.entries):
             self.entries, self.traits = (grown(array, start, 2 * self.size) for array in (self.entries, self.traits))
+        self.traits[start : self.size].view(np.uint8)[:] = 0
         return self.entries[start : self.size], self.traits[start : self.size]
 
 
