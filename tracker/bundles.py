@@ -43,7 +43,7 @@ class _Fields(AttributeTemplate):  # type: ignore[misc]
         return bundle.arrays[bundle.fields.index(field)] if field in bundle.fields else None
 
 
-@unbox(Bundle)
+@unbox(Bundle)  # type: ignore[untyped-decorator]
 def _from_python(bundle: Bundle, value: Any, call: Any) -> Any:
     """The arrays' descriptions go on the stack, where they last as long as the kernel runs."""
     arrays = call.unbox(bundle.arrays, value)
@@ -51,7 +51,7 @@ def _from_python(bundle: Bundle, value: Any, call: Any) -> Any:
     return NativeValue(call.builder.bitcast(stored, cgutils.voidptr_t), arrays.is_error, arrays.cleanup)
 
 
-@lower_getattr_generic(Bundle)
+@lower_getattr_generic(Bundle)  # type: ignore[untyped-decorator]
 def _read_field(context: Any, builder: Any, bundle: Bundle, address: Any, field: str) -> Any:
     index = bundle.fields.index(field)
     start = sum(context.get_abi_sizeof(context.get_value_type(array)) for array in bundle.arrays[:index])

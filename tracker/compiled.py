@@ -66,6 +66,8 @@ def _uncollected() -> Iterator[None]:
 class _StepLibrary(JITCodeLibrary):  # type: ignore[misc]
     """Numba links, optimises and assembles each function with all that it calls. Here, only kernels go through that."""
 
+    _shared_module: Any
+
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout
 
