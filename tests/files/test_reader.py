@@ -178,13 +178,13 @@ def test_no_records(read, content):
     ("start", "record"), [("", '{"text": "%s"}\n'), ("id,text\n", '1,"%s\n"\n'), ("[", '{"text": "%s"},')]
 )
 def test_memory_does_not_grow_with_the_file(tmp_path, start, record):
-    (path := tmp_path / "texts").write_text(start + record % ("word " * 1000) * 6000)
+    (path := tmp_path / "texts").write_text(start + record % ("word " * 1000) * 12_000)
     tracemalloc.start()
     with Reader(path) as reader:
         count = sum(len(batch.texts) for batch in reader.batches())
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
-    assert count == 6000
+    assert count == 12_000
     assert peak < path.stat().st_size / 3
 
 

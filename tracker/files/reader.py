@@ -20,7 +20,7 @@ from tracker.files.times import AmbiguousDateError, shows_day_first
 from tracker.records import Text
 
 _KEPT_OF_REJECTED = 100_000  # characters
-_BATCH_RECORDS = 8192
+_BATCH_RECORDS = 16_384
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
 

@@ -16,7 +16,7 @@ from isal import igzip, isal_zlib
 
 from tracker.errors import UserError
 
-PIECE_BYTES = 2**19
+PIECE_BYTES = 2**21
 MAX_EXPANSION = 500  # text compresses about 4 to 1, and a repetitive log 50 to 1
 _EXPANSION_GRACE = 2**24
 
