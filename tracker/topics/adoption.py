@@ -11,7 +11,6 @@ from tracker.topics.signatures import dot_tallies, load_signature, load_terms, s
 from tracker.topics.state import EMERGING, State
 from tracker.topics.window import cells_of, text_at
 
-ADOPT_FACTOR = 0.9552  # on the match score: a newborn topic's words are still those of a few texts
 _SEARCH_WORDS = 8
 _SEARCH_STEPS = 256
 
@@ -47,7 +46,7 @@ def adopt_cluster(state: State, slot: int) -> None:
         leave_emerging_set(state, member(state, i))
 
     terms, near, stream = state.work[0].terms, state.work[0].near_texts, state.stream[0]
-    count, kept, least_score = 0, 0, ADOPT_FACTOR * stream.match_score
+    count, kept, least_score = 0, 0, stream.match_score
     for i in range(sort_largest(terms, load_signature(state, slot), _SEARCH_WORDS)):
         count = tally_texts(state, terms[i].index, terms[i].weight, count, _SEARCH_STEPS)
     spread_signature(state, slot, 1.0)

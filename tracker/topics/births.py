@@ -15,23 +15,25 @@ from tracker.topics.output import EMERGED, REVIVED, add_notice
 from tracker.topics.scratch import MAX_TOPIC_SLOTS
 from tracker.topics.signatures import add_term, collect_terms, load_terms
 from tracker.topics.slots import change_state, open_topic, retire, weakest_topic
-from tracker.topics.state import LIVE, NONE, RETIRED, SIGNATURE_WORDS, State
+from tracker.topics.state import LIVE, NONE, RETIRED, RUNNING, SIGNATURE_WORDS, State
 from tracker.topics.surges import measure_burst, note_alarm
 from tracker.topics.window import cells_of, text_at
 
 BIRTH_SURPRISE = 8.5  # needed on a stream where nothing happens
-BIRTH_EASE = 3.3597  # less this, for each factor of e in the rate of such births: few births are then false ones
-KNOWN_PRIOR = 0.5173  # a busy topic claims clusters from further away
-MIXTURE_SCORE = 0.6
-REVIVE_FACTOR = 1.4956  # a retired topic must be this much nearer than a live one to claim a cluster
+BIRTH_EASE = 3.5  # less this for each factor of e in the rate of sure births, among which few are false
+SURE_SURPRISE = 12.0
+KNOWN_PRIOR = 0.6  # a busy topic claims clusters from further away
+MIXTURE_SCORE = 0.6  # against the cosine of T_Δ, for a topic to count as part of a mixture
+REVIVE_FACTOR = 1.4  # a retired topic must be this much nearer than a live one to claim a cluster
+RECALL_FACTOR = 1.2  # on the match score, for a single text
 # What a cluster needs to split off a topic that it is near.
-SPLIT_SURPRISE = 33.9552
-SPLIT_SUPPORT = 6.0
+SPLIT_SURPRISE = 30.0
+REHEARSED_SPLIT_SURPRISE = 12.0  # among the first texts nothing is rare yet, and a wrong split reaches nobody
+SPLIT_SUPPORT = 6
 SPLIT_COHESION = 0.3
 SPLIT_SEPARATION = 0.45
-RECALL_FACTOR = 1.2
-FOUNDER_WEIGHT = 0.3573
-INHERITED = 0.4889  # the weight that a new topic gives to words that known topics had explained
+FOUNDER_WEIGHT = 0.3
+INHERITED = 0.4  # the weight that a new topic gives to words that known topics had explained
 
 
 @step
@@ -67,10 +69,9 @@ def _parent(state: State, nearest: int) -> int:
 
 
 @step
-def _may_split(cluster: Record) -> bool:
-    return bool(
-        cluster.surprise >= SPLIT_SURPRISE and cluster.support >= SPLIT_SUPPORT and cluster.cohesion >= SPLIT_COHESION
-    )
+def _may_split(cluster: Record, stream: Record) -> bool:
+    needed = SPLIT_SURPRISE if stream.phase == RUNNING else REHEARSED_SPLIT_SURPRISE
+    return bool(cluster.surprise >= needed and cluster.support >= SPLIT_SUPPORT and cluster.cohesion >= SPLIT_COHESION)
 
 
 @step
@@ -87,7 +88,7 @@ def _raise_topic(state: State, retired: int, parent: int, separation: float, thr
     size, length = _load_centre(state, INHERITED)
     found(state, slot, size, length, cluster.support, FOUNDER_WEIGHT)
     adopt_cluster(state, slot)
-    stream.birth_rate += cluster.surprise > BIRTH_SURPRISE
+    stream.birth_rate += cluster.surprise > SURE_SURPRISE
     if stream.live_topics > state.settings[0].max_topics:
         retire(state, weakest_topic(state.standings[: stream.topics_used], LIVE, slot))
 
@@ -110,14 +111,14 @@ def judge_cluster(state: State) -> int:
     threshold = stream.separation_threshold
     if nearest != NONE and not state.settings[0].separation_threshold:
         threshold = 1 - max(known * state.standings[nearest].prior ** -KNOWN_PRIOR, min(known, stream.least_cosine))
-    if 1 - nearness > threshold or _may_split(cluster):
+    if 1 - nearness > threshold or _may_split(cluster, stream):
         # A mixture of known topics is no news either.
         fit = explain(state, size, MIXTURE_SCORE * (1 - threshold))
         if fit.count > 1:
             nearness = max(nearness, math.sqrt(1 - fit.distance * fit.distance))
     if 1 - nearness <= threshold:
         threshold = SPLIT_SEPARATION
-        if 1 - nearness <= threshold or not _may_split(cluster):
+        if 1 - nearness <= threshold or not _may_split(cluster, stream):
             hand_cluster_over(state, nearest)
             return nearest
     if stream.free_topic == NONE and stream.topics_used == MAX_TOPIC_SLOTS - 1:

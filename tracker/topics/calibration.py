@@ -1,8 +1,11 @@
 """Thresholds that follow the stream. Each text is measured before it teaches the model, so all samples are held out.
 
-Three measures set them. Crowding is how near a text comes to its third nearest topic, which is seldom its own: what
-chance gives. Variety is the effective number of topics: among few, a weak likeness is telling. Tidiness is how much of
-the median text the topics explain: where that is much, a weak likeness is a mixture and no match.
+Four measures set them:
+- Crowding, how near a text comes to its third nearest topic. That is seldom its own, so it is what chance gives.
+- Variety, the effective number of topics. Among few, a weak likeness is telling.
+- Burstiness, how much the words come in spells. Only then is a huge topic believed: on a stream that never changes,
+  it is a vague one that has fed on its own size. The model has no say in this measure, so it can't run away.
+- Tidiness, how much of the median text the topics explain. Where that is much, a weak likeness is a mixture.
 """
 
 import math
@@ -11,36 +14,35 @@ from tracker.compiled import Array, Record, kernel, step
 from tracker.topics.state import BINS, LIVE, REVIEW_TEXTS, State
 
 # Cosines at a crowding of 0.1 and full variety, and the powers of crowding and variety that scale them.
-MATCH = 0.2459
-MATCH_CROWDING = 0.5395
-MATCH_VARIETY = 0.2385
-KNOWN = 0.2709
-KNOWN_CROWDING = 0.7076
-KNOWN_VARIETY = 0.1319
-MERGE = 0.4285
-MERGE_CROWDING = 0.5242
-FADE_MERGE = 0.2781
-FADE_VARIETY = 0.071
-COHESION = 0.2477
-COHESION_CROWDING = 0.1371
+MATCH = 0.23
+MATCH_CROWDING = 0.67
+MATCH_VARIETY = 0.34
+KNOWN = 0.28
+KNOWN_CROWDING = 0.85
+KNOWN_VARIETY = 0.06
+MERGE = 0.43
+MERGE_CROWDING = 0.61
+FADE_MERGE = 0.28
+FADE_VARIETY = 0.09
+COHESION = 0.23
+COHESION_CROWDING = 0.18
 # The least that they may be, against tidiness.
 TIDY_MATCH = 0.55
 TIDY_KNOWN = 0.75
-TIDY_SLOPE = 2.0
-TIDY_FROM = 0.2
-UNMIX = 0.3
-MIXED_TEXT = 300.0
 TIDY_MERGE = 0.85
+TIDY_FROM = 0.2  # above this tidiness, no prior may lower them far
 
-LEAST_CROWDING = 0.0698
-LEAST_VARIETY = 4.235
-FULL_VARIETY = 64.4361
-VARIETY_CROWDING = 0.4633
-BURSTY_LOW = 0.25
-BURSTY_RANGE = 0.15
-LONG_TEXT = 60.0
-LEAST_SHARE_LIMIT = 0.022
-REPEAT_POWER = 0.5345
+LEAST_CROWDING = 0.055
+LEAST_VARIETY = 3.5
+FULL_VARIETY = 68.0
+STEADY_BURSTINESS = 0.25  # chance alone gives 0.22
+FULL_BURSTINESS = 0.4
+STEADY_SHARE_LIMIT = 0.021  # the most of a topic's share that its prior may count without bursts
+REPEAT_POWER = 0.55
+# The part of the NMF step that takes other topics' words out of a topic. All of it would drive the halves of one story
+# apart, and only long texts show enough of two topics to be true mixtures.
+LEAST_UNMIXING = 0.3
+MIXED_TEXT_WORDS = 300.0
 _MEMORY_TEXTS = 3000
 _UNSEEN_TEXTS = 20  # counted as topics of their own, so that the first texts don't look like a narrow stream
 
@@ -80,23 +82,22 @@ def set_thresholds(settings: Record, stream: Record) -> None:
     # The top of the quantile's bin, so that a stream of equal distances matches.
     stream.distance_threshold = math.ceil(_quantile(stream.distances, settings.quantile, 1.0) * BINS) / BINS
     crowding = max(_quantile(stream.third_cosines, 0.75, 0.0), LEAST_CROWDING) / 0.1
-    variety = min(max(stream.variety * crowding**VARIETY_CROWDING, LEAST_VARIETY) / FULL_VARIETY, 1.0)
+    variety = min(max(stream.variety, LEAST_VARIETY) / FULL_VARIETY, 1.0)
     burstiness = stream.early_returns / (stream.returns + 100)
-    length = stream.tokens / (stream.texts + 1)
-    trust = min(max((burstiness - BURSTY_LOW) / BURSTY_RANGE, length / LONG_TEXT - 0.3, 0.0), 1.0)
-    variety **= trust
-    stream.share_limit = LEAST_SHARE_LIMIT ** (1 - trust)
+    trust = min(max((burstiness - STEADY_BURSTINESS) / (FULL_BURSTINESS - STEADY_BURSTINESS), 0.0), 1.0)
     tidiness = 1 - _quantile(stream.distances, 0.5, 1.0) ** 2
 
-    stream.match_score = min(max(MATCH * crowding**MATCH_CROWDING * variety**MATCH_VARIETY, TIDY_MATCH * tidiness), 0.7)
-    known = min(max(KNOWN * crowding**KNOWN_CROWDING * variety**KNOWN_VARIETY, TIDY_KNOWN * tidiness), 0.8)
-    stream.separation_threshold = settings.separation_threshold or 1 - known
+    match = MATCH * crowding**MATCH_CROWDING * variety ** (trust * MATCH_VARIETY)
+    known = KNOWN * crowding**KNOWN_CROWDING * variety ** (trust * KNOWN_VARIETY)
+    stream.match_score = min(max(match, TIDY_MATCH * tidiness), 0.7)
+    stream.separation_threshold = settings.separation_threshold or 1 - min(max(known, TIDY_KNOWN * tidiness), 0.8)
     stream.emergence_threshold = settings.emergence_threshold or 1 - COHESION * crowding**COHESION_CROWDING
     stream.merge_cosine = max(MERGE * crowding**MERGE_CROWDING, TIDY_MERGE * tidiness)
-    stream.fade_merge_cosine = stream.merge_cosine * FADE_MERGE / MERGE * variety**FADE_VARIETY
-    stream.least_cosine = TIDY_SLOPE * (tidiness - TIDY_FROM)
-    stream.unmixing = min(max(UNMIX, length / MIXED_TEXT), 1.0)
+    stream.fade_merge_cosine = stream.merge_cosine * FADE_MERGE / MERGE * variety ** (trust * FADE_VARIETY)
+    stream.least_cosine = 2 * (tidiness - TIDY_FROM)
+    stream.share_limit = STEADY_SHARE_LIMIT ** (1 - trust)
     stream.repeat_power = REPEAT_POWER * min(-math.log(variety), 1.0)
+    stream.unmixing = min(max(stream.tokens / (stream.texts + 1) / MIXED_TEXT_WORDS, LEAST_UNMIXING), 1.0)
 
 
 @step

@@ -12,11 +12,13 @@ from tracker.topics.weights import PROMINENT
 from tracker.topics.window import cells_of, text_at
 
 EXPLAINED_PART = 0.5  # a word with less than this part of its weight left counts as explained
-CHAIN_STEPS = 20.0  # the latest texts looked at for each word, which bounds the cost in any window
+CHAIN_STEPS = 20  # the latest texts looked at for each word, which bounds the cost in any window
 NEIGHBOUR_COSINE = 0.8  # against that of T_E
-NEIGHBOUR_COUNT = 10.0
+NEIGHBOUR_COUNT = 10
 SAME_WORDS = 0.8  # the part of their words that near-duplicates share
 WORD_COST = 1.75  # the log of the number of words in a text that chance could have shared as well
+LONE_EVIDENCE = 5.0  # is taken from the strongest word,
+LONE_SUPPORTED = 12.0  # unless the others add this much
 EVIDENCE_WORDS = 12.0  # the words of a long text go together, so no more than these count
 _UNSEEN_TEXTS = 200  # without the word, so that rarity means something among a stream's first texts
 
@@ -85,7 +87,7 @@ def _find_neighbours(state: State, position: int, least_cosine: float) -> int:
     cells, count, kept = cells_of(state.cells, text_at(state.texts, position)), 0, 0
     for i in range(len(cells)):
         if cells[i].residual > PROMINENT:
-            count = tally_texts(state, cells[i].word, cells[i].residual, count, int(CHAIN_STEPS))
+            count = tally_texts(state, cells[i].word, cells[i].residual, count, CHAIN_STEPS)
     for i in range(count):
         age = near[i].index
         text = text_at(state.texts, position - age)
@@ -93,7 +95,7 @@ def _find_neighbours(state: State, position: int, least_cosine: float) -> int:
             near[kept].index, near[kept].weight = age, text.tally
             kept += 1
         text.tally = 0
-    kept = sort_largest(near, kept, min(NEIGHBOURS, max(int(NEIGHBOUR_COUNT), 2 * state.settings[0].min_support)) - 1)
+    kept = sort_largest(near, kept, min(NEIGHBOURS, max(NEIGHBOUR_COUNT, 2 * state.settings[0].min_support)) - 1)
     cluster.texts[0] = 0
     for i in range(kept):
         cluster.texts[i + 1] = near[i].index
@@ -140,14 +142,17 @@ def _surprise(state: State, position: int, count: int) -> float:
                     used = add_term(words, terms, used, cells[c].word, 1.0)
                     length += 1
     collect_terms(words, terms, used)
-    shared = 0.0
+    shared = strongest = 0.0
     for i in range(used):
         texts = terms[i].weight
         if texts > 1:
             word = words[terms[i].index]
             ways = math.lgamma(size + 1.0) - math.lgamma(texts + 1.0) - math.lgamma(size - texts + 1.0)
             rarity = math.log((state.stream[0].weighed_texts + _UNSEEN_TEXTS) / (max(word.prominent, texts) + 0.5))
-            shared += max(0.0, (texts - 1) * rarity - ways - WORD_COST)
+            evidence = max(0.0, (texts - 1) * rarity - ways - WORD_COST)
+            shared, strongest = shared + evidence, max(strongest, evidence)
+    # One word, a first name or a city, is often shared by texts on different things.
+    shared -= min(strongest, LONE_EVIDENCE) * max(0.0, 1 - (shared - strongest) / LONE_SUPPORTED)
     return float(shared * min(1.0, EVIDENCE_WORDS * size / length) - (size - 1) * math.log(span))
 
 

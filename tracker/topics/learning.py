@@ -1,11 +1,12 @@
 """The NMF update of H from all earlier texts, which are kept as the sums WᵀX and WᵀW."""
 
+import math
+
 from tracker.compiled import Array, Record, step
 from tracker.linalg.sparse import keep_largest
 from tracker.topics.index import link, unlink
 from tracker.topics.signatures import add_term, collect_terms, spread_signature, store_signature
 from tracker.topics.state import LIVE, PARTNERS, SIGNATURE_WORDS, TOTAL_WORDS, State
-from tracker.topics.weights import three_quarters_power
 
 FAINT_WORD = 0.015  # against the heaviest
 UPDATE_GROWTH = 0.2  # a young topic is updated each time it has grown by this much
@@ -48,8 +49,6 @@ def teach(state: State, size: int, fit: Record) -> None:
     """Add the text in `terms` to the sums of its main topic."""
     topic, weight = state.topics[fit.topics[0]], fit.weights[0]
     add_to_totals(state, fit.topics[0], state.work[0].terms, size, weight)
-    topic.weight += weight
-    topic.mass += weight * weight
     topic.taught += 1
     for i in range(1, fit.count):
         _add_overlap(topic, fit.topics[i], weight * fit.weights[i])
@@ -62,8 +61,6 @@ def found(state: State, slot: int, size: int, length: float, texts: int, weight:
     for i in range(size):
         state.words[terms[i].index].admitted = True
     add_to_totals(state, slot, terms, size, weight * length)
-    topic.weight += weight * texts
-    topic.mass += weight * length
     topic.taught += texts
     update_signature(state, slot)
 
@@ -73,8 +70,6 @@ def pool_sums(state: State, slot: int, other_slot: int) -> None:
     topic, other = state.topics[slot], state.topics[other_slot]
     _compact_totals(state.words, other, state.totals[other_slot])
     add_to_totals(state, slot, state.totals[other_slot], other.total_size, 1.0)
-    topic.weight += other.weight
-    topic.mass += other.mass
     topic.taught += other.taught
 
 
@@ -111,9 +106,9 @@ def update_signature(state: State, slot: int) -> None:
     for i in range(count):
         heaviest = max(heaviest, terms[i].weight)
     for i in range(count):
-        # Flattened, so that a topic is more than its first word.
-        is_kept = terms[i].weight > FAINT_WORD * heaviest
-        terms[kept].index, terms[kept].weight = terms[i].index, three_quarters_power(terms[i].weight)
+        is_kept, root = terms[i].weight > FAINT_WORD * heaviest, math.sqrt(terms[i].weight)
+        # To the power of 3/4, so that a topic is more than its first word.
+        terms[kept].index, terms[kept].weight = terms[i].index, root * math.sqrt(root)
         kept += is_kept
     unlink(state, slot)
     store_signature(state, slot, kept, SIGNATURE_WORDS)

@@ -9,13 +9,13 @@ from tracker.topics.signatures import dot_tallies, spread_signature
 from tracker.topics.state import LIVE, MIXED_TOPICS, State
 
 # The two memories of a topic's share, in texts, and the part that the shorter has in its prior.
-RECENT_TEXTS = 2044.4733
-LATELY_TEXTS = 144.6835
-LATELY_PART = 0.1452
-PRIOR_FLOOR = 0.0081  # a share that quiet topics are credited with
-LONE_WORD = 0.1042  # discounts the word that gives most of a cosine
-RIVAL_WEIGHT = 0.4501  # discounts what the third nearest topic reaches too
-SECOND_COSINE = 0.1372  # the least for a further topic in the fit
+RECENT_TEXTS = 2500.0
+LATELY_TEXTS = 170.0
+LATELY_PART = 0.12
+PRIOR_FLOOR = 0.007  # a share that quiet topics are credited with
+LONE_WORD = 0.12  # discounts the word that gives most of a cosine
+RIVAL_WEIGHT = 0.52  # discounts what the third nearest topic reaches too
+SECOND_COSINE = 0.15  # the least for a further topic in the fit
 _NEGLIGIBLE_WEIGHT = 0.01
 
 

@@ -12,18 +12,10 @@ from tracker.topics.slots import change_state
 from tracker.topics.state import GONE, LIVE, NONE, RHYTHM_PARTS, State
 from tracker.topics.surges import note_arrival
 
-MERGE_RIVAL = 0.6146  # where a third topic is near too, they share a theme and not a story
-MERGE_PRIOR = 1.0083  # a busy story has more sides to it
-MERGE_COHESION = 0.1141  # tight topics must be nearer than loose ones
+MERGE_RIVAL = 0.65  # where a third topic is near too, they share a theme and not a story
 SURELY_SAME = 0.85
 CHILD_PATIENCE = 4.0  # a topic that split off stays apart until it is silent for this many of its usual gaps
 _CANDIDATES = 6
-
-
-@step
-def _cohesion(topic: Record) -> float:
-    """The mean cosine of a topic's texts to it."""
-    return float(topic.mass / max(topic.weight, 0.01))
 
 
 @step
@@ -42,10 +34,10 @@ def find_twin(state: State, slot: int, least_cosine: float) -> int:
     twin, widest_margin = NONE, 0.0
     for i in range(count):
         candidate, other = near[i].index, state.topics[near[i].index]
-        if candidate == slot or near[i].weight < least_cosine / 4:
+        if candidate == slot:
             continue
-        needed = least_cosine * max(state.standings[slot].prior, state.standings[candidate].prior) ** -MERGE_PRIOR
-        needed *= (4 * _cohesion(topic) * _cohesion(other)) ** MERGE_COHESION
+        # A busy story has more sides to it.
+        needed = least_cosine / max(state.standings[slot].prior, state.standings[candidate].prior)
         needed = max(needed, state.stream[0].least_cosine)
         if needed > SURELY_SAME or _is_active_child(topic, other, position) or _is_active_child(other, topic, position):
             needed = SURELY_SAME

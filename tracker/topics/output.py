@@ -1,7 +1,7 @@
 """What the kernels hand out: placements, which become assignments, and notices, which become events."""
 
 from tracker.compiled import Record, step
-from tracker.topics.keywords import copy_wording, write_keywords
+from tracker.topics.keywords import copy_wording, remember_words, write_keywords
 from tracker.topics.signatures import load_signature
 from tracker.topics.state import (
     ADOPTED,
@@ -10,7 +10,6 @@ from tracker.topics.state import (
     MIXED_TOPICS,
     NONE,
     REHEARSING,
-    TOLD_WORDS,
     WORDING,
     State,
     f4,
@@ -101,10 +100,11 @@ def add_notice(state: State, kind: int, slot: int) -> Record:
         stream.events += 1
     notice.kind, notice.number = kind, stream.events
     describe(state, slot, notice)
+    if kind in (EMERGED, SURGED, REVIVED):
+        topic.news_position, topic.news_time = stream.read, stream.elapsed
     if kind != SURGED:
         copy_wording(topic.wording, notice.earlier_wording)
         copy_wording(notice.wording, topic.wording)
         topic.taught_when_told = topic.taught
-        for i in range(TOLD_WORDS):
-            topic.told[i] = work.terms[i].index if i < topic.size else NONE
+        remember_words(state, topic.size, topic.told)
     return notice

@@ -161,7 +161,7 @@ def evict_words(state: State, kept: int) -> None:
     new_slot[survivors] = np.arange(len(survivors))
     for slots, where in holders:
         slots[where] = new_slot[slots[where]]
-    for slots in (words["follower"], words["leader"], state.topics["told"]):
+    for slots in (words["follower"], words["leader"], state.topics["told"], state.topics["told_in_surge"]):
         slots[:] = new_slot[slots]
     for array in map(_as_bytes, (state.words, state.spellings)):
         array[: len(survivors)] = array[survivors]

@@ -5,9 +5,9 @@ from tracker.topics.index import link, unlink
 from tracker.topics.matching import set_prior
 from tracker.topics.output import FADED, add_notice
 from tracker.topics.signatures import load_signature, store_signature
-from tracker.topics.state import EXAMPLES, FREE, GONE, LIVE, NONE, PARTNERS, RETIRED, RHYTHM_PARTS, State
+from tracker.topics.state import EXAMPLES, FREE, GONE, LIVE, NONE, PARTNERS, RETIRED, RHYTHM_PARTS, TOLD_WORDS, State
 
-RETIRED_WORDS = 24.0  # are enough to know a topic again, and keep that index small
+RETIRED_WORDS = 24  # are enough to know a topic again, and keep that index small
 
 
 @step
@@ -24,14 +24,18 @@ def open_topic(state: State) -> int:
     stream.next_topic_id += 1
     stream.live_topics += 1
     topic.size = topic.total_size = topic.taught = topic.taught_at_update = topic.texts = topic.support = 0
-    topic.arrived = topic.alarm_level = topic.alarm_position = topic.last_position = topic.wording.length = 0
-    topic.weight = topic.mass = topic.alarm_time = 0.0
+    topic.arrived = topic.alarm_level = topic.alarm_position = topic.news_position = topic.last_position = (
+        topic.wording.length
+    ) = 0
+    topic.alarm_time = topic.news_time = 0.0
     topic.first_position, topic.first_time, topic.last_time = stream.read, stream.time, stream.time
     standing.state, standing.relevant_at = LIVE, stream.elapsed
     standing.lately = standing.recent = standing.share = standing.usual = 0.0
     set_prior(standing, stream)
     for i in range(PARTNERS):
         topic.partners[i], topic.overlaps[i] = NONE, 0
+    for i in range(TOLD_WORDS):
+        topic.told_in_surge[i] = NONE
     for i in range(EXAMPLES):
         topic.examples[i], topic.example_scores[i] = 0, 0
     for i in range(RHYTHM_PARTS):
@@ -48,7 +52,7 @@ def change_state(state: State, slot: int, new_state: int) -> None:
     stream.retired_topics += (new_state == RETIRED) - (standing.state == RETIRED)
     standing.state, standing.relevant_at, topic.since, topic.into = new_state, stream.elapsed, stream.read, NONE
     if new_state == RETIRED:
-        store_signature(state, slot, load_signature(state, slot), int(RETIRED_WORDS))
+        store_signature(state, slot, load_signature(state, slot), RETIRED_WORDS)
         standing.lately = 0
     if new_state != GONE:
         link(state, slot)

@@ -18,9 +18,8 @@ from tracker.topics.room import window_cells
 from tracker.topics.slots import open_topic
 from tracker.topics.state import EMERGING, EMPTY, FREE, LIVE, NONE, SIGNATURE_WORDS, State
 
-SWEEPS = 5.0
 START_WEIGHT = 0.3  # of the fitted texts, which teach their topics again as they are seated
-_SWEEPS_FROM_SCRATCH = 30
+_SWEEPS, _SWEEPS_FROM_SCRATCH = 5, 30
 _COMMON_SEEDS, _COMMON_ROUNDS = 60, 3
 _COMMON_TEXTS, _COMMON_SHARE = 6, 0.025  # the least that such a topic has
 _COMMON_PEAK = 0.75  # the most weight of one word in it
@@ -63,7 +62,7 @@ def fit_topics(state: State, wanted: int) -> list[Fitted]:
         texts = texts[has_topic]
     if not len(first_guess):
         return []
-    w, h = factorise(texts, first_guess, _SWEEPS_FROM_SCRATCH if wanted else int(SWEEPS))
+    w, h = factorise(texts, first_guess, _SWEEPS_FROM_SCRATCH if wanted else _SWEEPS)
     main = w.argmax(axis=1)
     members = np.bincount(main, minlength=len(h))
     topics = []
@@ -79,12 +78,17 @@ def _common_topics(texts: Array, left: Array, known: Array, least_cosine: float)
 
     Each grows from one of the heaviest words of the texts that are left.
     """
-    least_texts, words = max(_COMMON_TEXTS, _COMMON_SHARE * len(left)), (texts > 0).astype(float)
-    for seed in np.argsort(-(texts.T @ left), kind="stable")[:_COMMON_SEEDS]:
-        members = left & (texts @ (np.arange(texts.shape[1]) == seed) > 0)
+    least_texts, weights = max(_COMMON_TEXTS, _COMMON_SHARE * len(left)), texts.T.tocsr()  # type: ignore[attr-defined]
+    counts = weights.sign()
+    for seed in np.argsort(-(weights @ left), kind="stable")[:_COMMON_SEEDS]:
+        members = np.zeros_like(left)
+        members[weights.indices[weights.indptr[seed] : weights.indptr[seed + 1]]] = True
+        members &= left
         for _ in range(_COMMON_ROUNDS):
-            topic = (texts.T @ members) * (words.T @ members >= max(3, members.sum() / 10))
-            if members.sum() < least_texts / 2 or not topic.any():
+            if (size := members.sum()) < least_texts / 2:
+                break
+            topic = (weights @ members) * (counts @ members >= max(3, size / 10))
+            if not topic.any():
                 break
             topic /= np.sqrt((topic * topic).sum())
             # Its heaviest word counts half, so that one word alone makes no topic.
@@ -109,18 +113,8 @@ def _filled_up(texts: Array, topics: Array, wanted: int) -> Array:
 def forget_rehearsal(state: State, first_topic_id: int) -> None:
     """Keep the words' counts and the thresholds, and nothing else."""
     stream = state.stream[0]
-    for name in (
-        "topics_used",
-        "live_topics",
-        "retired_topics",
-        "rhythm",
-        "day_part",
-        "share",
-        "usual",
-        "usual_seconds",
-        "placed_elapsed",
-    ):
-        stream[name] = 0
+    stream["topics_used"] = stream["live_topics"] = stream["retired_topics"] = stream["share"] = stream["usual"] = 0
+    stream["rhythm"] = stream["day_part"] = stream["usual_seconds"] = stream["placed_elapsed"] = 0
     stream["free_topic"], stream["next_topic_id"], stream["placed"] = NONE, first_topic_id, stream["oldest"] - 1
     state.standings["state"] = FREE
     state.words["blocks"] = state.words["last_cell"] = state.words["spread"] = stream["postings_used"] = 0

@@ -5,20 +5,24 @@ from typing import NamedTuple
 
 from tracker.compiled import Record, step
 from tracker.topics.clock import DAY
-from tracker.topics.keywords import write_keywords
+from tracker.topics.keywords import remember_words, write_keywords
+from tracker.topics.matching import LATELY_TEXTS
 from tracker.topics.output import HIGH, LOW, MEDIUM, SURGED, add_notice
 from tracker.topics.rhythm import share_at_this_hour
 from tracker.topics.signatures import add_term, collect_terms
-from tracker.topics.state import ARRIVALS, EXAMPLES, State
+from tracker.topics.state import ARRIVALS, EXAMPLES, NONE, TOLD_WORDS, State
+from tracker.topics.weights import PROMINENT, WORD_MEMORY
 from tracker.topics.window import cells_of, text_at
 
 USUAL_TEXTS = 20000.0  # the memory of a topic's norm
 SURGE_ODDS = 4.0  # how many times its usual odds a burst must reach,
 SURGE_SURPRISE = 12.0  # and by what log-likelihood ratio
 SURGE_PACE = 2.0  # against its usual texts per second
-ALARM_SIZE = 1.0  # texts in a burst, times the fourth root of the texts in a day
-LEAST_ALARM_SIZE = 5.0
+LEAST_ALARM_SIZE = 5.0  # texts in a burst; more on a busy feed, the fourth root of its texts in a day
+TURN_SURPRISE = 8.0
+_NORM_WORDS = 3
 HIGH_FACTOR = 3.0  # on both size and surprise
+_TURN_GAP = DAY / 2  # after a topic's last alarm
 _LONGEST_BURST = 2 * DAY
 _DENSE_SHARE = 0.1  # a burst this dense may take longer, as on a feed of a few texts a day
 
@@ -54,23 +58,36 @@ def _surprise(count: int, span: int, expected: float) -> float:
 
 
 @step
+def _alarm_size(settings: Record, stream: Record) -> float:
+    size = max(LEAST_ALARM_SIZE, math.sqrt(math.sqrt(stream.daily_texts)))
+    return min(size / math.sqrt(settings.sensitivity), ARRIVALS)
+
+
+@step
+def _rarest_keyword(state: State, topic: Record) -> float:
+    """Its count of texts. A young topic has no norm yet, but where all its words are common, so are its texts."""
+    texts = math.inf
+    for i in range(_NORM_WORDS):
+        texts = min(texts, state.words[topic.told[i]].prominent if topic.told[i] != NONE else 0.0)
+    return texts
+
+
+@step
 def measure_burst(state: State, slot: int) -> Burst:
     """The most surprising run of the topic's latest texts that is worth an alarm; of low severity if there is none."""
     topic, stream, settings = state.topics[slot], state.stream[0], state.settings[0]
-    ease = math.sqrt(settings.sensitivity)
-    size = min(max(LEAST_ALARM_SIZE, ALARM_SIZE * math.sqrt(math.sqrt(stream.daily_texts))) / ease, ARRIVALS)
+    ease, size = math.sqrt(settings.sensitivity), _alarm_size(settings, stream)
     burst, needed = Burst(LOW, 0, 0.0, 0.0), SURGE_SURPRISE / ease
+    rarest = _rarest_keyword(state, topic)
     for count in range(math.ceil(size), topic.arrived + 1):
         span = stream.placed - topic.arrivals[count - 1] + 1
         if span > settings.window_texts and topic.arrivals[count - 1] < stream.oldest:
             break
-        seconds, earlier = (
-            stream.elapsed - topic.arrival_times[count - 1],
-            max(state.standings[slot].usual - count, 0.0),
-        )
+        seconds = stream.elapsed - topic.arrival_times[count - 1]
+        earlier = max(state.standings[slot].usual - count, 0.0)
         if seconds > _LONGEST_BURST and count < _DENSE_SHARE * span:
             break
-        expected = (earlier + 0.5) / max(stream.usual - span, 1.0)
+        expected = max((earlier + 0.5) / max(stream.usual - span, 1.0), (rarest - count) / stream.weighed_texts)
         # A share also rises when the other topics go quiet for the night.
         is_faster = count * stream.usual_seconds >= SURGE_PACE * earlier * seconds
         if not is_faster or _surprise(count, span, expected) < needed:
@@ -84,6 +101,14 @@ def measure_burst(state: State, slot: int) -> Burst:
 
 
 @step
+def _is_past(stream: Record, position: int, elapsed: float, seconds: float) -> bool:
+    """Whether a moment lies so many seconds back or, without times, before the window."""
+    if stream.readings_taken:
+        return bool(stream.elapsed - elapsed > seconds)
+    return bool(position < stream.oldest)
+
+
+@step
 def note_alarm(stream: Record, topic: Record, severity: int) -> None:
     topic.alarm_level = max(topic.alarm_level, severity)
     if severity > LOW:
@@ -91,31 +116,73 @@ def note_alarm(stream: Record, topic: Record, severity: int) -> None:
 
 
 @step
-def _describe_burst(state: State, topic: Record, texts: int, notice: Record) -> None:
-    """People want to know what the burst is about, which may not be what the topic is usually about."""
-    terms, count = state.work[0].terms, 0
+def _sum_arrivals(state: State, topic: Record, texts: int, word: int, notice: Record) -> tuple[int, int]:
+    """Add up the topic's latest texts in `terms`, and make them the examples. With a `word`, only those that have it.
+
+    Returns the number of terms and of texts.
+    """
+    terms, size, taken = state.work[0].terms, 0, 0
     for i in range(texts):
-        if topic.arrivals[i] >= state.stream[0].oldest:
-            cells = cells_of(state.cells, text_at(state.texts, topic.arrivals[i]))
-            for j in range(len(cells)):
-                count = add_term(state.words, terms, count, cells[j].word, cells[j].weight)
-            if i < EXAMPLES:
-                notice.examples[i], notice.example_scores[i] = topic.arrivals[i], math.inf
-    collect_terms(state.words, terms, count)
-    if count:
-        write_keywords(state, count, notice.wording)
+        if topic.arrivals[i] < state.stream[0].oldest:
+            break
+        cells, is_wanted = cells_of(state.cells, text_at(state.texts, topic.arrivals[i])), word == NONE
+        for j in range(len(cells)):
+            is_wanted |= cells[j].word == word
+        for j in range(len(cells) if is_wanted else 0):
+            size = add_term(state.words, terms, size, cells[j].word, cells[j].weight)
+        if is_wanted and taken < EXAMPLES:
+            notice.examples[taken], notice.example_scores[taken] = topic.arrivals[i], math.inf
+        taken += is_wanted
+    collect_terms(state.words, terms, size)
+    return size, taken
+
+
+@step
+def _is_told(topic: Record, word: int) -> bool:
+    is_told = False
+    for i in range(TOLD_WORDS):
+        is_told |= topic.told[i] == word or topic.told_in_surge[i] == word
+    return is_told
+
+
+@step
+def _find_new_turn(state: State, slot: int) -> tuple[Burst, int]:
+    """A word of the newest text that has jumped far more than its topic has, and that the topic isn't known by."""
+    topic, standing, stream, settings = state.topics[slot], state.standings[slot], state.stream[0], state.settings[0]
+    lift = max(standing.lately / LATELY_TEXTS * stream.usual / max(standing.usual, 1.0), 1.0)
+    turn, needed, size = NONE, TURN_SURPRISE / math.sqrt(settings.sensitivity), _alarm_size(settings, stream)
+    burst, cells = Burst(LOW, 0, 0.0, 0.0), cells_of(state.cells, text_at(state.texts, stream.placed))
+    for i in range(len(cells)):
+        word = state.words[cells[i].word]
+        if word.lately >= size and cells[i].weight > PROMINENT:
+            rate = (max(word.prominent - word.lately, 0.0) + 0.5) / stream.weighed_texts
+            surprise = _surprise(int(word.lately), WORD_MEMORY, rate * lift)
+            if surprise > needed and not _is_told(topic, cells[i].word):
+                burst = Burst(MEDIUM, topic.arrived, min(word.lately / WORD_MEMORY, 1.0), rate)
+                turn, needed = cells[i].word, surprise
+    # The word may be surging in another topic.
+    unused_notice = state.notices[state.work[0].notices]
+    if turn != NONE and _sum_arrivals(state, topic, topic.arrived, turn, unused_notice)[1] < size:
+        turn = NONE
+    return burst, turn
 
 
 @step
 def watch_for_surge(state: State, slot: int) -> None:
-    """Raise `surged` once for a burst, and again only if it grows more severe."""
-    topic, stream, burst = state.topics[slot], state.stream[0], measure_burst(state, slot)
-    if burst.severity == LOW:
-        return
-    if stream.elapsed - topic.alarm_time > DAY if stream.readings_taken else topic.alarm_position < stream.oldest:
+    """Raise `surged` once for a burst, again if it grows more severe, and later for each new turn in it."""
+    topic, stream, burst, turn = state.topics[slot], state.stream[0], measure_burst(state, slot), NONE
+    if _is_past(stream, topic.alarm_position, topic.alarm_time, DAY):
         topic.alarm_level = LOW
-    if burst.severity > topic.alarm_level:
+    is_raised = burst.severity > topic.alarm_level
+    note_alarm(stream, topic, burst.severity)
+    is_established = topic.arrived == ARRIVALS
+    if is_established and not is_raised and _is_past(stream, topic.news_position, topic.news_time, _TURN_GAP):
+        burst, turn = _find_new_turn(state, slot)
+    if is_raised or turn != NONE:
         notice = add_notice(state, SURGED, slot)
         notice.severity, notice.figures[0], notice.figures[1] = burst.severity, burst.share, burst.expected
-        _describe_burst(state, topic, burst.texts, notice)
-    note_alarm(stream, topic, burst.severity)
+        # People want to know what the burst is about, which may not be what the topic is usually about.
+        size = _sum_arrivals(state, topic, burst.texts, turn, notice)[0]
+        if size:
+            write_keywords(state, size, notice.wording)
+            remember_words(state, size, topic.told_in_surge)

@@ -16,7 +16,7 @@ from tracker.topics.state import GONE, LIVE, NONE, REVIEW_TEXTS, TOLD_WORDS, Sta
 from tracker.topics.surges import USUAL_TEXTS
 from tracker.topics.vocabulary import age_counts
 
-STILL_TRUE = 0.75
+STILL_TRUE = 0.75  # the part of the heaviest words' weight that those last told must keep
 MERGES_AT_ONCE = 8
 RETIREMENTS_AT_ONCE = 48
 _BIRTH_RATE_TEXTS = 2500

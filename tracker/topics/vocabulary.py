@@ -7,7 +7,6 @@ from tracker.topics.state import NONE, State
 
 _VOTE_FOR, _VOTE_AGAINST, _MAX_VOTES = 3, 2, 24
 _PHRASE_MEMORY = 12
-BURSTY_LIFT = 4.0
 _MOST_TEXTS = 500_000
 
 
@@ -74,6 +73,11 @@ def note_spelling(word: Record, spelling: Record, entry: Record, telling: bool) 
 
 
 @step
+def capital_share(word: Record) -> float:
+    return float(word.capitals / (word.cased + 1))
+
+
+@step
 def _usual_neighbour(usual: int, share: float, seen: int, rate: float) -> tuple[int, float]:
     gives_way = (seen != usual) & (seen != NONE) & (share * (1 - rate) < rate)
     return seen if gives_way else usual, rate if gives_way else share + rate * ((seen == usual) - share) + 1e-9
@@ -92,10 +96,7 @@ def note_neighbours(word: Record, leader: int, follower: int) -> None:
 def count_text(word: Record, settings: Record, stream: Record, uses: float) -> None:
     """Count one more text with this word. It is admitted to H once it has lift: it came back sooner than its rate."""
     if word.texts > 0:
-        lift = stream.texts / (word.texts * (stream.read - word.last_seen))
-        word.admitted |= lift >= settings.min_lift
-        stream.returns += word.texts > 4
-        stream.early_returns += word.texts > 4 and lift > BURSTY_LIFT
+        word.admitted |= stream.texts >= settings.min_lift * word.texts * (stream.read - word.last_seen)
     word.texts += 1
     word.count += uses
     word.pairs += uses * (uses - 1)

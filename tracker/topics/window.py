@@ -12,8 +12,8 @@ from tracker.topics.state import CLOCK_READINGS, EMERGING, EMPTY, NONE, State
 from tracker.topics.vocabulary import count_text, note_neighbours, note_spelling, word_slot
 
 SEEN_WAYS = 8
-EARLY_BOOST = 2.5201  # what the first word weighs more than a late one
-EARLY_WORDS = 46.1594  # by then a sixteenth of that is left
+EARLY_BOOST = 1.6  # what the first word weighs more than a late one
+EARLY_WORDS = 35.0  # by then a sixteenth of that is left
 _PHRASE_TOKENS = 60  # of a text, which are enough to learn its phrases
 _TITLE_CASE = 0.75  # the share of capitalised words above which a text's capitals say nothing
 
