@@ -22,7 +22,6 @@ FORMAT = 1
 FILE_NAME = "checkpoint.bin"  # in a replay's output folder
 _MAGIC = b"TOPICTRK"
 _HEADER = struct.Struct("<8sIQ32s")  # magic, format, the body's length and its SHA-256
-_THREADED_BYTES = 128 << 20  # below it, threads save less time than their memory is worth
 _MANIFEST_LENGTH = struct.Struct("<Q")
 
 
@@ -68,15 +67,22 @@ class Checkpoint(Struct, frozen=True):
         )
 
     def to_bytes(self) -> bytes:
+        return bytes(self._encoded())
+
+    def _encoded(self) -> bytearray:
+        """Built in place and on one thread, so that a large state needs little more memory to be saved."""
         layouts = [(name, _describe(array.dtype), array.shape) for name, array in self.arrays.items()]
         manifest = msgspec.json.encode(
             _Manifest(to_plain(self.model), to_plain(self.text), self.analyzer, self.extras, layouts)
         )
         parts = chain([_MANIFEST_LENGTH.pack(len(manifest)), manifest], map(_memory, self.arrays.values()))
-        is_large = sum(array.nbytes for array in self.arrays.values()) > _THREADED_BYTES
-        compressor = zstandard.ZstdCompressor(level=1, threads=2 if is_large else 0).compressobj()
-        body = b"".join([*map(compressor.compress, parts), compressor.flush()])
-        return _HEADER.pack(_MAGIC, FORMAT, len(body), hashlib.sha256(body).digest()) + body
+        compressor, data = zstandard.ZstdCompressor(level=1).compressobj(), bytearray(_HEADER.size)
+        for part in parts:
+            data += compressor.compress(part)
+        data += compressor.flush()
+        body = memoryview(data)[_HEADER.size :]
+        _HEADER.pack_into(data, 0, _MAGIC, FORMAT, len(body), hashlib.sha256(body).digest())
+        return data
 
     @classmethod
     def from_bytes(cls, data: bytes, origin: str = "The checkpoint") -> Self:
@@ -101,7 +107,7 @@ class Checkpoint(Struct, frozen=True):
     def save(self, path: Path) -> None:
         """Replace the file in one step, so that a crash leaves the old checkpoint or the new one."""
         with replacing(path) as file:
-            file.write(self.to_bytes())
+            file.write(self._encoded())
 
     @classmethod
     def load(cls, path: Path) -> Self:

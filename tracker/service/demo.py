@@ -19,7 +19,7 @@ from tracker.web.site import serve
 _TEXTS_PER_SECOND = 25
 # The first week rushes by, so that there is soon something to look at.
 _RUSHED_TEXTS = 2000
-_RUSH_SECONDS = 4
+_RUSH_SECONDS = 2
 _POLL_SECONDS = 0.2
 _MAX_BATCH = 5000
 
@@ -57,7 +57,7 @@ class TicketSource:
 def run_demo(config: Config, playback: Playback, stop: Flag, tell: Callable[[Event], None]) -> Tracker:
     tracker, metrics = Tracker(config), Metrics(Health())
     with serve(config.http, metrics, lambda: [tracker]):
-        warm_up()
+        warm_up(weighing=False)
         metrics.health.state = "active"
         run_daemon(TicketSource(tracker, playback, stop, tell), metrics, stop)
     return tracker
