@@ -96,6 +96,7 @@ def test_the_output_keeps_the_contract(seed):
             assert data.support >= 1
             assert data.position == tracker.streams[data.stream].position
             assert (data.severity is not None) == (event.kind in ("emerged", "surged", "revived"))
+            assert event.kind != "surged" or (event.is_alarm and 0 < data.rate.expected < data.rate.observed <= 1)
             assert (event.source, event.id) not in event_ids
             event_ids.add((event.source, event.id))
             states[key] = event.kind if event.kind in ("merged", "retired") else "live"

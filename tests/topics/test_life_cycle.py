@@ -99,6 +99,22 @@ def test_a_known_topic_surges_once():
     assert int(surge.data.examples[0].id) > 2900
 
 
+def test_a_new_turn_in_a_big_story_is_told():
+    feed = started()
+    feed.run(6000)
+    turn = NEW[0]
+    feed.mix_in((f"{feed.about(STANDING[0], 6, 2)} {turn}" for _ in range(4)), every=40)
+    assert not alarms(feed)
+    feed.mix_in((f"{feed.about(STANDING[0], 6, 2)} {turn}" for _ in range(12)), every=12)
+    assert len(alarms(feed)) == len(alarms(feed, [turn])) == 1
+
+
+def test_no_vague_topic_swallows_a_feed_whose_texts_share_one_name():
+    feed, subjects = Feed(), [subject(number, 12) for number in range(40)]
+    ids = feed.send(*(f"{feed.about(feed.random.choice(subjects), 3, 2)} in Zorblax" for _ in range(6000)))
+    assert max(topic.lifetime.texts for topic in feed.tracker.topics()) < len(ids) / 10
+
+
 def test_sensitivity_moves_the_alarms():
     counts = []
     for sensitivity in (0.1, 1, 4):
@@ -170,7 +186,7 @@ def test_a_steady_stream_is_quiet(words):
     feed = Feed()
     model = Simulation(words=words, steady=True, days=8, texts_per_day=1000, zipf=1, keyword_share=0.4)
     events = feed.tracker.feed([each.text for each in simulate(model)]).events
-    assert len([event for event in events if event.data.position > 2000]) <= 1
+    assert len([event for event in events if event.kind in ("emerged", "surged") and not event.data.initial]) <= 1
 
 
 @pytest.mark.parametrize("seed", range(3))

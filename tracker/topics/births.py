@@ -19,8 +19,8 @@ from tracker.topics.state import LIVE, NONE, RETIRED, RUNNING, SIGNATURE_WORDS, 
 from tracker.topics.surges import measure_burst, note_alarm
 from tracker.topics.window import cells_of, text_at
 
-BIRTH_SURPRISE = 8.5  # needed on a stream where nothing happens
-BIRTH_EASE = 3.5  # less this for each factor of e in the rate of sure births, among which few are false
+BIRTH_SURPRISE = 12.0  # needed on a stream where nothing happens
+BIRTH_EASE = 5.3  # less this for each factor of e in the rate of sure births, among which few are false
 SURE_SURPRISE = 12.0
 KNOWN_PRIOR = 0.6  # a busy topic claims clusters from further away
 MIXTURE_SCORE = 0.6  # against the cosine of T_Δ, for a topic to count as part of a mixture

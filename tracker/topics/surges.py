@@ -173,7 +173,7 @@ def watch_for_surge(state: State, slot: int) -> None:
     topic, stream, burst, turn = state.topics[slot], state.stream[0], measure_burst(state, slot), NONE
     if _is_past(stream, topic.alarm_position, topic.alarm_time, DAY):
         topic.alarm_level = LOW
-    is_raised = burst.severity > topic.alarm_level
+    is_raised = burst.severity > max(topic.alarm_level, LOW)
     note_alarm(stream, topic, burst.severity)
     is_established = topic.arrived == ARRIVALS
     if is_established and not is_raised and _is_past(stream, topic.news_position, topic.news_time, _TURN_GAP):

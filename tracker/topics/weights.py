@@ -11,7 +11,7 @@ from tracker.topics.window import cells_of
 TEXT_WORDS = 64  # the heaviest, which a vector keeps
 PROMINENT = 0.1  # a weight in a unit vector below which a word is not worth indexing
 RARITY_PRIOR = 2.0  # texts added to each word's count, so that one-off words don't drown the rest
-LEAST_RARITY = 1.5  # in a short text, which has no word to spare: a story that fills the feed keeps its words
+LEAST_RARITY = 0.5  # in a short text, so that a story that fills the feed keeps its words
 COUNT_WEIGHT = 0.45
 NAME_BOOST = 2.3  # in a text of seven words,
 NAME_FADE = 0.66  # and less in a long one, which names much in passing
