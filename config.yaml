@@ -136,7 +136,7 @@ model:
   emergence_threshold: 0.0
   # T_Δ, a new topic's least cosine distance from the others; 0 calibrates it.
   separation_threshold: 0.0
-  # A topic's words are updated at least once in this many of its texts.
+  # A topic's words are updated within this many of its texts.
   update_every: 64
   # A word enters topics when it recurs this many times its usual rate.
   min_lift: 1.0

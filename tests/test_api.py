@@ -1,6 +1,6 @@
 import pytest
 
-from tests.feeds import STANDING, started
+from tests.feeds import NEW, STANDING, Feed, started
 from tracker import Text, Tracker, UserError
 from tracker.evaluation.tickets import tickets
 
@@ -59,3 +59,23 @@ def test_noted_topics_stay_as_they_were_while_the_stream_goes_on():
     tracker.feed(texts[1000:])
     assert noted() == twin.topics() != tracker.topics()
     assert tracker.streams["default"].topics(3) == tracker.topics()[:3]
+
+
+@pytest.mark.parametrize("texts_before", [0, 900])
+def test_an_interrupted_call_leaves_a_working_tracker(texts_before, monkeypatch):
+    feed = Feed()
+    feed.run(texts_before)
+
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(
+            "tracker.topics.reports.events" if texts_before else "tracker.topics.starting.fit_topics", interrupt
+        )
+        feed.run(20_000, [NEW, *STANDING])
+    feed.send(" ".join(STANDING[0]), id="after")
+    assert (feed.last("after").status, feed.last("after").topic) == (
+        "matched",
+        feed.tracker.weigh(" ".join(STANDING[0])).topic,
+    )

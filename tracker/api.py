@@ -71,7 +71,7 @@ class Tracker:
         return [topic for topics in noted for topic in topics()]
 
     def weigh(self, text: str, stream: str = DEFAULT_STREAM) -> Assignment:
-        """The assignment that a text would get now. The model learns nothing from it."""
+        """A text's topic weights now, without the wait that the quantile may impose. The model learns nothing."""
         record = self._decoded(text)
         with self.lock:
             return self._stream(stream).weigh(record, self._batch([record]))

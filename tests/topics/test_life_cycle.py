@@ -151,6 +151,18 @@ def test_a_topic_that_fills_the_feed_keeps_its_texts_and_comes_back(background):
     assert feed.of_kind("revived", NEW)[0].data.position <= 3006
 
 
+def test_a_small_steady_topic_does_not_retire_and_revive_by_turns():
+    feed = Feed()
+    feed.run(20_000, [NEW, *STANDING[:2] * 25])
+    assert len(feed.of_kind("revived")) <= 2
+
+
+def test_many_equal_topics_raise_no_alarm_after_the_start():
+    feed = Feed()
+    feed.run(3000, [subject(number) for number in range(50)])
+    assert not alarms(feed)
+
+
 def test_topics_that_converge_merge():
     feed = started()
     feed.run(200, [NEW, OTHER, *STANDING])

@@ -94,6 +94,42 @@ def test_the_clock_follows_a_real_gap_and_never_runs_back_for_late_texts():
     assert status(feed).time == feed.texts[-2].timestamp
 
 
+def test_one_text_a_day_ahead_does_not_move_the_clock():
+    feed = started(per_day=2880)
+    feed.send(feed.about(STANDING[0]), timestamp=feed.time + timedelta(hours=40))
+    feed.run(10)
+    assert (status(feed).time, status(feed).window_size) == (feed.time, pytest.approx(720, abs=2))
+
+
+@pytest.mark.parametrize("times", ["one in 2099", "stop", "descend"])
+def test_topics_retire_though_times_are_of_no_use(times):
+    feed = Feed(per_day={"one in 2099": None, "stop": 300, "descend": -300}[times])
+    feed.run(900, [NEW, *STANDING])
+    if times != "descend":
+        feed.per_day = None
+        feed.send(feed.about(NEW), timestamp=datetime(2099, 1, 1, tzinfo=UTC))
+    feed.run(3500)
+    assert feed.of_kind("retired", NEW)
+    assert status(feed).window_size == 600
+
+
+def test_an_id_sent_again_counts_once_in_the_starting_set_too():
+    feed = Feed(starting_set=200)
+    for _ in range(50):
+        feed.send(feed.about(STANDING[0]), id="edited")
+    feed.run(150)
+    assert sum(topic.lifetime.texts for topic in feed.tracker.topics()) == 151
+
+
+def test_lowered_limits_hold(tmp_path):
+    started().tracker.save(tmp_path / "model")
+    feed = Feed()
+    feed.tracker = Tracker.load(tmp_path / "model", {"model.max_topics": 3, "model.max_vocabulary": 1000})
+    feed.send(*[" ".join(words) for words in STANDING[:2]] * 700)
+    assert status(feed).live_topics <= 3
+    assert len(feed.tracker.streams["default"].engine.state.words) < 3000
+
+
 def test_a_window_by_duration_counts_texts_that_have_no_times():
     assert status(started(window="1h")).window_size == 600
 

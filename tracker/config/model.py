@@ -23,7 +23,7 @@ class ModelConfig(Section, frozen=True):
     separation_threshold: Annotated[
         float, doc("T_Δ, a new topic's least cosine distance from the others; 0 calibrates it.", ge=0, lt=1)
     ] = 0.0
-    update_every: Annotated[int, doc("A topic's words are updated at least once in this many of its texts.", ge=1)] = 64
+    update_every: Annotated[int, doc("A topic's words are updated within this many of its texts.", ge=1, le=10**9)] = 64
     min_lift: Annotated[float, doc("A word enters topics when it recurs this many times its usual rate.", ge=0)] = 1.0
     epsilon: Annotated[float, doc("A topic retires when its share stays below epsilon / K.", gt=0, lt=1)] = 0.1
     retire_after: Annotated[Duration, doc("How long it must stay below, where texts have times.")] = Duration("3d")

@@ -9,7 +9,7 @@ from tracker.topics.emerging import member
 from tracker.topics.examples import let_examples_go
 from tracker.topics.index import find_near_topics
 from tracker.topics.learning import found
-from tracker.topics.matching import explain
+from tracker.topics.matching import LATELY_TEXTS, RECENT_TEXTS, explain
 from tracker.topics.membership import topic_of
 from tracker.topics.output import EMERGED, REVIVED, add_notice
 from tracker.topics.scratch import MAX_TOPIC_SLOTS
@@ -20,12 +20,13 @@ from tracker.topics.surges import measure_burst, note_alarm
 from tracker.topics.window import cells_of, text_at
 
 BIRTH_SURPRISE = 12.0  # needed on a stream where nothing happens
-BIRTH_EASE = 5.3  # less this for each factor of e in the rate of sure births, among which few are false
+BIRTH_EASE = 6.0  # less this for each factor of e in the rate of sure births, among which few are false
 SURE_SURPRISE = 12.0
 KNOWN_PRIOR = 0.6  # a busy topic claims clusters from further away
 MIXTURE_SCORE = 0.6  # against the cosine of T_Δ, for a topic to count as part of a mixture
 REVIVE_FACTOR = 1.4  # a retired topic must be this much nearer than a live one to claim a cluster
 RECALL_FACTOR = 1.2  # on the match score, for a single text
+_RECALL_LIFT = 8
 # What a cluster needs to split off a topic that it is near.
 SPLIT_SURPRISE = 30.0
 REHEARSED_SPLIT_SURPRISE = 12.0  # among the first texts nothing is rare yet, and a wrong split reaches nobody
@@ -137,8 +138,12 @@ def recall_retired(state: State, position: int) -> int:
     slot, cosine = _nearest(state, size, RETIRED)
     if cosine < RECALL_FACTOR * stream.match_score:
         return NONE
-    state.standings[slot].lately += 1
-    if state.standings[slot].lately < state.settings[0].min_support:
+    standing = state.standings[slot]
+    standing.lately += 1
+    standing.recent += 1
+    # A vague topic is near some text now and then, retired or not.
+    by_chance = (standing.recent - standing.lately) * LATELY_TEXTS / RECENT_TEXTS
+    if standing.lately < state.settings[0].min_support + _RECALL_LIFT * by_chance:
         return NONE
     cluster.support, cluster.members[0], cluster.surprise = 1, 0, 0.0
     return _raise_topic(state, slot, NONE, math.nan, math.nan)

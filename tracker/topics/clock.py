@@ -6,7 +6,9 @@ from tracker.compiled import Record, step
 from tracker.topics.state import CLOCK_READINGS
 
 DAY = 86400.0
-_TRUSTED_STEP = 2 * DAY
+_LEAST_STEP = 3600.0  # a step of this length, or of so many usual gaps, is believed at once
+_USUAL_GAPS = 20
+_LONG_STEP = 2 * DAY  # a shorter one needs a second text, and a longer one most of the latest
 _READINGS_TO_GO_BACK = 20
 
 
@@ -23,22 +25,33 @@ def _median_reading(stream: Record) -> float:
 
 
 @step
-def read_clock(stream: Record, time: float) -> None:
-    if math.isnan(time):
-        return
-    stream.readings[stream.readings_taken % CLOCK_READINGS] = time
-    stream.readings_taken += 1
-    if not abs(time - stream.time) <= _TRUSTED_STEP:
-        median = _median_reading(stream)
-        if stream.readings_taken == 1 or (
-            stream.readings_taken == 2 and abs(stream.readings[0] - time) > _TRUSTED_STEP
-        ):
-            return
-        if abs(time - median) > _TRUSTED_STEP:
-            time = median
-    stream.readings_behind = stream.readings_behind + 1 if time < stream.time - _TRUSTED_STEP else 0
-    if math.isnan(stream.time) or stream.readings_behind >= _READINGS_TO_GO_BACK:
-        stream.time = time
-    elif time > stream.time:
-        stream.elapsed += time - stream.time
-        stream.time = time
+def _believed_time(stream: Record, time: float) -> float:
+    """What the latest readings, of which `time` is the last, bear out; NaN while nothing is."""
+    before = stream.readings[(stream.readings_taken - 2) % CLOCK_READINGS]
+    if abs(time - stream.time) <= _LONG_STEP:
+        is_usual = time - stream.time <= max(_LEAST_STEP, _USUAL_GAPS * stream.elapsed / stream.readings_taken)
+        return time if is_usual else float(min(time, before))
+    if stream.readings_taken == 1 or (stream.readings_taken == 2 and abs(before - time) > _LONG_STEP):
+        return math.nan
+    return _median_reading(stream)
+
+
+@step
+def read_clock(settings: Record, stream: Record, time: float) -> None:
+    if not math.isnan(time):
+        stream.readings[stream.readings_taken % CLOCK_READINGS] = time
+        stream.readings_taken += 1
+        stream.last_dated, time = stream.read, _believed_time(stream, time)
+        stream.readings_behind = stream.readings_behind + 1 if time < stream.time - _LONG_STEP else 0
+        if math.isnan(stream.time):
+            stream.time, stream.last_tick = time, stream.read
+        elif time > stream.time or stream.readings_behind >= _READINGS_TO_GO_BACK:
+            # Going back takes time too, as in a file with the newest text first.
+            stream.elapsed += abs(time - stream.time)
+            stream.time, stream.last_tick, stream.readings_behind = time, stream.read, 0
+    # Where times have stopped coming or moving, the rules go by counts again.
+    stream.has_times = (
+        not math.isnan(stream.time)
+        and stream.read - stream.last_dated < settings.window_texts
+        and stream.read - stream.last_tick < settings.window_limit
+    )

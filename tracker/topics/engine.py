@@ -34,6 +34,7 @@ class Output(NamedTuple):
 class Engine:
     def __init__(self, config: ModelConfig, arrays: Mapping[str, Array] | None = None) -> None:
         self._state = room.restored_state(arrays) if arrays else room.new_state()
+        self.config = config
         self.configure(config)
 
     @property
@@ -42,6 +43,8 @@ class Engine:
         return self._state
 
     def configure(self, config: ModelConfig) -> None:
+        if config.max_vocabulary < self.config.max_vocabulary:
+            self._state = room.with_room_for_words(self.state, 0, config.max_vocabulary)
         self.config = config
         settings, before = self.state.settings, self.state.settings.tobytes()
         for name, value in _settings(config).items():
@@ -57,6 +60,7 @@ class Engine:
 
     def feed(self, batch: Batch) -> Iterator[Output]:
         taken = 0
+        self._drain()  # what an interrupted call may have left
         while True:
             state = self.state
             progress = state.work["taken"]
@@ -78,6 +82,14 @@ class Engine:
         """Fit the texts collected so far, if they haven't been fitted and there are any."""
         if self["phase"] != COLLECTING or not self["collected"]:
             return
+        collected = room.restored_state(self.arrays())
+        try:
+            yield from self._fit()
+        except BaseException:
+            self._state = collected  # so that the next call can start again
+            raise
+
+    def _fit(self) -> Iterator[Output]:
         first_topic_id = self["next_topic_id"]
         self.state.stream["phase"], self.state.stream["placed"] = REHEARSING, self["oldest"] - 1
         yield from self.feed(NO_TEXTS)
@@ -103,7 +115,7 @@ class Engine:
         return self.state.placements[:1]
 
     def ignore(self, keys: Array) -> None:
-        """Take words out of the topics and the window."""
+        """Keep words out of the topics."""
         if len(keys):
             slots = find_words(self.state.word_table, self.state.words, keys)
             drop_words(self.state, slots[slots != NONE])

@@ -6,8 +6,8 @@ from tracker.topics.state import KEYWORDS, NONE, WORDING_BYTES, State
 from tracker.topics.vocabulary import capital_share
 
 _CANDIDATES = 2 * KEYWORDS
-_PHRASE_SHARE = 0.55  # of a word's uses, next to the other word
-_PHRASE_BALANCE = 0.35  # the lighter word's weight against the heavier's, times both words' shares
+_PHRASE_SHARE = 0.4  # of a word's uses, next to the other word
+_PHRASE_BALANCE = 0.3  # the lighter word's weight against the heavier's, times both words' shares
 _PHRASE_WORDS = 3
 _FAINTEST = 0.12  # against the first keyword
 _NAME_SHARE = 0.15

@@ -33,15 +33,15 @@ def add_to_totals(state: State, slot: int, terms: Array, size: int, scale: float
 
 
 @step
-def _add_overlap(topic: Record, partner: int, overlap: float) -> None:
+def _add_overlap(topic: Record, partner: int, partner_id: int, overlap: float) -> None:
     least = 0
     for i in range(PARTNERS):
-        if topic.partners[i] == partner:
+        if topic.partner_ids[i] == partner_id:
             topic.overlaps[i] += overlap
             return
         if topic.overlaps[i] < topic.overlaps[least]:
             least = i
-    topic.partners[least], topic.overlaps[least] = partner, overlap
+    topic.partners[least], topic.partner_ids[least], topic.overlaps[least] = partner, partner_id, overlap
 
 
 @step
@@ -51,7 +51,7 @@ def teach(state: State, size: int, fit: Record) -> None:
     add_to_totals(state, fit.topics[0], state.work[0].terms, size, weight)
     topic.taught += 1
     for i in range(1, fit.count):
-        _add_overlap(topic, fit.topics[i], weight * fit.weights[i])
+        _add_overlap(topic, fit.topics[i], state.topics[fit.topics[i]].id, weight * fit.weights[i])
 
 
 @step
@@ -89,11 +89,16 @@ def _solve_row(state: State, slot: int) -> int:
         terms[count].index, terms[count].weight = totals[i].index, totals[i].weight
         count += word.admitted & ~word.ignored
     for j in range(PARTNERS):
-        if topic.overlaps[j] > 0 and state.standings[topic.partners[j]].state == LIVE:
-            spread_signature(state, topic.partners[j], state.stream[0].unmixing * topic.overlaps[j])
+        partner = topic.partners[j]
+        if (
+            topic.overlaps[j] > 0
+            and state.standings[partner].state == LIVE
+            and state.topics[partner].id == topic.partner_ids[j]
+        ):
+            spread_signature(state, partner, state.stream[0].unmixing * topic.overlaps[j])
             for i in range(count):
                 terms[i].weight = max(terms[i].weight - words[terms[i].index].tally, 1e-6 * terms[i].weight)
-            spread_signature(state, topic.partners[j], 0.0)
+            spread_signature(state, partner, 0.0)
         else:
             topic.overlaps[j] = 0
     return count

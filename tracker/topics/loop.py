@@ -117,13 +117,14 @@ def _place_next(state: State) -> None:
     stream.usual_seconds += text.elapsed - stream.placed_elapsed
     stream.placed_elapsed = text.elapsed
     if stream.phase == SEATING:
-        if text.size:
+        if text.size and not text.replaced:
             _match(state, stream.placed)
         return
     stream.recent += 1
     if text.size:
         weigh(state, text)
-        _follow_up(state, stream.placed, _match(state, stream.placed))
+        if not text.replaced:
+            _follow_up(state, stream.placed, _match(state, stream.placed))
     if stream.phase == RUNNING:
         _slide(state)
     if stream.placed % REVIEW_TEXTS == 0:

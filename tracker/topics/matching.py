@@ -8,10 +8,8 @@ from tracker.topics.index import find_near_topics
 from tracker.topics.signatures import dot_tallies, spread_signature
 from tracker.topics.state import LIVE, MIXED_TOPICS, State
 
-# The two memories of a topic's share, in texts, and the part that the shorter has in its prior.
-RECENT_TEXTS = 2500.0
-LATELY_TEXTS = 170.0
-LATELY_PART = 0.12
+RECENT_TEXTS = 2500.0  # the memory of the share behind a prior
+LATELY_TEXTS = 170.0  # and of what counts as now
 PRIOR_FLOOR = 0.007  # a share that quiet topics are credited with
 LONE_WORD = 0.12  # discounts the word that gives most of a cosine
 RIVAL_WEIGHT = 0.52  # discounts what the third nearest topic reaches too
@@ -22,7 +20,7 @@ _NEGLIGIBLE_WEIGHT = 0.01
 @step
 def set_prior(standing: Record, stream: Record) -> None:
     """A busy topic is likelier than a quiet one: the fourth root of its share in per cent."""
-    share = (1 - LATELY_PART) * standing.recent / (stream.recent + 50) + LATELY_PART * standing.lately / LATELY_TEXTS
+    share = standing.recent / (stream.recent + 50)
     standing.prior = math.sqrt(math.sqrt(100 * min(share + PRIOR_FLOOR, stream.share_limit)))
 
 

@@ -30,6 +30,12 @@ def widen_lifetime(topic: Record, position: int, time: float) -> None:
 
 
 @step
+def usual_gap(topic: Record) -> float:
+    """Texts of the stream from one of the topic's to the next."""
+    return float((topic.last_position - topic.first_position) / max(topic.texts - 1, 1))
+
+
+@step
 def assign(state: State, position: int, fit: Record, is_first: bool) -> None:
     """Give a text the main topic of `fit`, in place of any that it had."""
     stream, text, slot = state.stream[0], text_at(state.texts, position), fit.topics[0]
@@ -38,15 +44,16 @@ def assign(state: State, position: int, fit: Record, is_first: bool) -> None:
     if before != NONE:
         loser = state.topics[before]
         previous = loser.id
-        loser.texts -= 1
+        loser.texts = max(0, loser.texts - 1)
         loser.support = max(1, loser.support - (not text.repeat))
     if text.status == EMERGING:
         text.status = ADOPTED
-    is_news = not text.repeat and (before != NONE or not text.counted)
+    is_counted = before != NONE or not text.counted
+    is_news = is_counted and not text.repeat
     text.topic, text.score, text.counted = slot, fit.score, True
     add_placement(state, position, text, previous, fit)
 
-    topic.texts += 1
+    topic.texts += is_counted or topic.texts == 0
     widen_lifetime(topic, position, text.time)
     standing.share += 1
     if stream.phase != SEATING:

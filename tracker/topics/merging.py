@@ -5,14 +5,14 @@ from tracker.linalg.sparse import sort_largest
 from tracker.topics.index import find_near_topics
 from tracker.topics.learning import pool_sums, update_signature
 from tracker.topics.matching import set_prior
-from tracker.topics.membership import widen_lifetime
+from tracker.topics.membership import usual_gap, widen_lifetime
 from tracker.topics.output import MERGED, add_notice
 from tracker.topics.signatures import load_signature
 from tracker.topics.slots import change_state
 from tracker.topics.state import GONE, LIVE, NONE, RHYTHM_PARTS, State
 from tracker.topics.surges import note_arrival
 
-MERGE_RIVAL = 0.65  # where a third topic is near too, they share a theme and not a story
+MERGE_RIVAL = 0.88  # where a third topic is near too, they share a theme and not a story
 SURELY_SAME = 0.85
 CHILD_PATIENCE = 4.0  # a topic that split off stays apart until it is silent for this many of its usual gaps
 _CANDIDATES = 6
@@ -20,8 +20,8 @@ _CANDIDATES = 6
 
 @step
 def _is_active_child(child: Record, parent: Record, position: int) -> bool:
-    gap = (child.last_position - child.first_position) / max(child.texts, 1)
-    return bool(child.parent == parent.id and position - child.last_position < CHILD_PATIENCE * (gap + 10))
+    patience = CHILD_PATIENCE * (usual_gap(child) + 10)
+    return bool(child.parent == parent.id and position - child.last_position < patience)
 
 
 @step

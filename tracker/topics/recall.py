@@ -11,7 +11,8 @@ from tracker.records import Example, Text
 from tracker.text.examples import example
 
 _SLACK = 1024
-_HELD_CHARACTERS = 20_000  # a longer text is cut to its example at once
+# A text above this many characters is cut to its example at once. Among many texts, the lower limit holds.
+_LONG_TEXT, _SHORT_TEXT, _MANY_TEXTS = 20_000, 1000, 4000
 
 
 class Recall:
@@ -23,8 +24,11 @@ class Recall:
         self._recent: list[Text | Example] = []
         self._older: dict[int, Text | Example] = {}
 
-    def extend(self, texts: Sequence[Text]) -> None:
-        self._recent += [text if len(text.text) < _HELD_CHARACTERS else example(text, self.config) for text in texts]
+    def extend(self, texts: Sequence[Text], read: int) -> None:
+        """Add the texts after position `read`, in place of any that an interrupted call left there."""
+        del self._recent[read + 1 - self._first :]
+        longest = _LONG_TEXT if len(self._recent) < _MANY_TEXTS else _SHORT_TEXT
+        self._recent += [text if len(text.text) < longest else example(text, self.config) for text in texts]
 
     def copy(self) -> "Recall":
         recall = Recall(self.config)
@@ -52,6 +56,9 @@ class Recall:
         """Forget the texts before `oldest`, but for the examples."""
         first, recent, older = self._first, self._recent, self._older
         self._older = {at: recent[at - first] if at >= first else older[at] for at in examples if 0 < at < oldest}
+        for position, held in self._older.items():
+            if isinstance(held, Text) and len(held.text) >= _SHORT_TEXT:
+                self._older[position] = example(held, self.config)
         self._first, self._recent = oldest, recent[oldest - first :]
 
     def redact(self, config: TextConfig) -> None:

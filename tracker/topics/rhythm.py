@@ -33,7 +33,7 @@ def turn_to_day_part(state: State, now: int) -> None:
 def daily_texts(stream: Record) -> float:
     """The mean of the last week; 0 without times."""
     texts = 0.0
-    for part in range(RHYTHM_PARTS if stream.readings_taken else 0):
+    for part in range(RHYTHM_PARTS if stream.has_times else 0):
         texts += stream.rhythm[part]
     return float(texts * DAY_PARTS / min(max(stream.day_part, DAY_PARTS), RHYTHM_PARTS))
 

@@ -116,15 +116,19 @@ def make_room(state: State, tokens: int, max_vocabulary: int) -> State:
         names = "topics", "standings", "signatures", "postings", "totals"
         return state._replace(**{name: resized(getattr(state, name), 2 * len(getattr(state, name))) for name in names})
     if stream["words_used"] + tokens > len(state.words):
-        if stream["words_used"] + tokens > max_vocabulary:
-            evict_words(state, int(_KEPT_WORDS * max_vocabulary))
-        needed = int((stream["words_used"] + tokens) * 1.2)
-        size = max(len(state.words), needed, min(2 * len(state.words), max_vocabulary))
-        state = state._replace(words=resized(state.words, size), spellings=resized(state.spellings, size))
-        table = np.full(_table_size(size), NONE, np.int32)
-        rebuild_table(table, state.words, stream["words_used"])
-        return state._replace(word_table=table)
+        return with_room_for_words(state, tokens, max_vocabulary)
     return state._replace(cells=_doubled(state.cells))
+
+
+def with_room_for_words(state: State, tokens: int, max_vocabulary: int) -> State:
+    stream = state.stream[0]
+    if stream["words_used"] + tokens > max_vocabulary:
+        evict_words(state, int(_KEPT_WORDS * max_vocabulary))
+    used = stream["words_used"]
+    size = max(int((used + tokens) * 1.2), min(2 * len(state.words), max_vocabulary))
+    words, table = resized(state.words[:used], size), np.full(_table_size(size), NONE, np.int32)
+    rebuild_table(table, words, used)
+    return state._replace(words=words, spellings=resized(state.spellings[:used], size), word_table=table)
 
 
 def window_cells(state: State) -> tuple[Array, Array]:

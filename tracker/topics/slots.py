@@ -33,7 +33,7 @@ def open_topic(state: State) -> int:
     standing.lately = standing.recent = standing.share = standing.usual = 0.0
     set_prior(standing, stream)
     for i in range(PARTNERS):
-        topic.partners[i], topic.overlaps[i] = NONE, 0
+        topic.partner_ids[i], topic.overlaps[i] = NONE, 0
     for i in range(TOLD_WORDS):
         topic.told_in_surge[i] = NONE
     for i in range(EXAMPLES):
@@ -53,7 +53,7 @@ def change_state(state: State, slot: int, new_state: int) -> None:
     standing.state, standing.relevant_at, topic.since, topic.into = new_state, stream.elapsed, stream.read, NONE
     if new_state == RETIRED:
         store_signature(state, slot, load_signature(state, slot), RETIRED_WORDS)
-        standing.lately = 0
+        standing.lately = standing.recent = 0  # from now on they count the texts near it
     if new_state != GONE:
         link(state, slot)
 

@@ -89,6 +89,9 @@ STREAM = record(
     readings=(f8, CLOCK_READINGS),
     readings_taken=i8,
     readings_behind=i8,
+    last_dated=i8,  # the position of the last text with a time,
+    last_tick=i8,  # and of the last that moved the clock
+    has_times=flag,
     day_part=i8,
     rhythm=(f4, RHYTHM_PARTS),  # ring of texts by part of the day
     # What the stream is like,
@@ -182,6 +185,7 @@ TOPIC = record(
     size=i8,  # of its row of H
     total_size=i8,  # of its row of WᵀX
     partners=(i4, PARTNERS),  # the largest other elements of its row of WᵀW
+    partner_ids=(i8, PARTNERS),
     overlaps=(f4, PARTNERS),
     taught=i8,  # texts in those sums
     taught_at_update=i8,

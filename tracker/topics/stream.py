@@ -51,7 +51,7 @@ class Stream:
         self.engine.state.stream["next_topic_id"] = max(topic_id, self.next_topic_id)
 
     def feed(self, texts: Sequence[Text], batch: Batch) -> Results:
-        self._recall.extend(texts)
+        self._recall.extend(texts, self.position)
         results = self._report(self.engine.feed(batch))
         if self._recall.is_untidy(self.engine["oldest"]):
             self._tidy()

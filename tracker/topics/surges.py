@@ -87,7 +87,9 @@ def measure_burst(state: State, slot: int) -> Burst:
         earlier = max(state.standings[slot].usual - count, 0.0)
         if seconds > _LONGEST_BURST and count < _DENSE_SHARE * span:
             break
-        expected = max((earlier + 0.5) / max(stream.usual - span, 1.0), (rarest - count) / stream.weighed_texts)
+        # A norm drawn from a few texts is given the benefit of the doubt.
+        expected = (earlier + 3 + 2 * math.sqrt(earlier)) / max(stream.usual - span, 1.0)
+        expected = max(expected, (rarest - count) / stream.weighed_texts)
         # A share also rises when the other topics go quiet for the night.
         is_faster = count * stream.usual_seconds >= SURGE_PACE * earlier * seconds
         if not is_faster or _surprise(count, span, expected) < needed:
@@ -103,7 +105,7 @@ def measure_burst(state: State, slot: int) -> Burst:
 @step
 def _is_past(stream: Record, position: int, elapsed: float, seconds: float) -> bool:
     """Whether a moment lies so many seconds back or, without times, before the window."""
-    if stream.readings_taken:
+    if stream.has_times:
         return bool(stream.elapsed - elapsed > seconds)
     return bool(position < stream.oldest)
 
@@ -129,7 +131,8 @@ def _sum_arrivals(state: State, topic: Record, texts: int, word: int, notice: Re
         for j in range(len(cells)):
             is_wanted |= cells[j].word == word
         for j in range(len(cells) if is_wanted else 0):
-            size = add_term(state.words, terms, size, cells[j].word, cells[j].weight)
+            if not state.words[cells[j].word].ignored:
+                size = add_term(state.words, terms, size, cells[j].word, cells[j].weight)
         if is_wanted and taken < EXAMPLES:
             notice.examples[taken], notice.example_scores[taken] = topic.arrivals[i], math.inf
         taken += is_wanted

@@ -2,16 +2,17 @@
 
 import math
 
-from tracker.compiled import step
+from tracker.compiled import Record, step
 from tracker.linalg.sparse import sort_largest
 from tracker.topics.calibration import calibrate
 from tracker.topics.learning import update_signature
 from tracker.topics.matching import LATELY_TEXTS, RECENT_TEXTS, set_prior
+from tracker.topics.membership import usual_gap
 from tracker.topics.merging import find_twin, merge
 from tracker.topics.output import CHANGED, add_notice
 from tracker.topics.rhythm import daily_texts
 from tracker.topics.signatures import load_signature
-from tracker.topics.slots import free_slot, retire
+from tracker.topics.slots import free_slot, retire, weakest_topic
 from tracker.topics.state import GONE, LIVE, NONE, REVIEW_TEXTS, TOLD_WORDS, State
 from tracker.topics.surges import USUAL_TEXTS
 from tracker.topics.vocabulary import age_counts
@@ -19,6 +20,7 @@ from tracker.topics.vocabulary import age_counts
 STILL_TRUE = 0.75  # the part of the heaviest words' weight that those last told must keep
 MERGES_AT_ONCE = 8
 RETIREMENTS_AT_ONCE = 48
+_SILENT_GAPS = 10
 _BIRTH_RATE_TEXTS = 2500
 _FADED = 1e-20  # added to fading counts, so that they never become denormal numbers, which are slow
 
@@ -70,6 +72,13 @@ def _fade_counts(state: State, share_texts: float) -> None:
 
 
 @step
+def _has_faded(topic: Record, stream: Record) -> bool:
+    """A topic that is small but steady would only be revived again, and a newborn one needs time."""
+    is_silent = topic.last_position < max(stream.oldest, stream.placed - _SILENT_GAPS * usual_gap(topic))
+    return bool(is_silent and topic.since < stream.oldest)
+
+
+@step
 def _prune(state: State, least_share: float) -> None:
     """Retire the topics that have stayed below ε/K. One that was a side of another joins that instead."""
     settings, stream, retirements = state.settings[0], state.stream[0], 0
@@ -81,15 +90,18 @@ def _prune(state: State, least_share: float) -> None:
             continue
         elif standing.share >= least_share * stream.share:
             standing.relevant_at = stream.elapsed
-        elif stream.readings_taken and stream.elapsed - standing.relevant_at < settings.retire_seconds:
+        elif stream.has_times and stream.elapsed - standing.relevant_at < settings.retire_seconds:
             continue
-        elif state.topics[slot].since < stream.oldest and retirements < RETIREMENTS_AT_ONCE:
+        elif _has_faded(state.topics[slot], stream) and retirements < RETIREMENTS_AT_ONCE:
             retirements += 1
             twin = find_twin(state, slot, stream.fade_merge_cosine)
             if twin == NONE:
                 retire(state, slot)
             else:
                 merge(state, slot, twin)
+    # The limit may have been lowered.
+    for _ in range(min(stream.live_topics - settings.max_topics, RETIREMENTS_AT_ONCE - retirements)):
+        retire(state, weakest_topic(state.standings[: stream.topics_used], LIVE, NONE))
 
 
 @step

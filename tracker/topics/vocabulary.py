@@ -6,7 +6,7 @@ from tracker.compiled import Array, Record, kernel, step
 from tracker.topics.state import NONE, State
 
 _VOTE_FOR, _VOTE_AGAINST, _MAX_VOTES = 3, 2, 24
-_PHRASE_MEMORY = 12
+_PHRASE_MEMORY = 30  # uses of a word
 _MOST_TEXTS = 500_000
 
 

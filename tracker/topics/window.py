@@ -126,7 +126,7 @@ def _date_first_texts(state: State) -> None:
 def take_in(state: State, batch: Batch, i: int) -> Record:
     """Append the batch's text i to the window."""
     stream, tokens = state.stream[0], tokens_of(batch, i)
-    read_clock(stream, batch.times[i])
+    read_clock(state.settings[0], stream, batch.times[i])
     stream.read += 1
     if 1 < stream.readings_taken <= CLOCK_READINGS:
         _date_first_texts(state)
@@ -163,7 +163,7 @@ def take_in(state: State, batch: Batch, i: int) -> Record:
 @step
 def oldest_has_left(settings: Record, stream: Record, texts: Array) -> bool:
     size = stream.placed - stream.oldest + 1
-    if stream.readings_taken == 0:
+    if not stream.has_times:
         return bool(size > settings.window_texts)
     in_span = stream.elapsed - text_at(texts, stream.oldest).elapsed < settings.window_seconds
     return bool(size > (settings.window_limit if in_span else settings.window_least))
