@@ -5,12 +5,11 @@ INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint c
 
 .PHONY: demo test lint broker quality simulation bench chaos generated lock
 
-demo: .venv/.product
+demo: .venv/.compiled
 	$(BIN)/tracker demo $(ARGS)
 
 # Compiled loops don't check bounds, so the property tests run a second time with the checks on.
-test: lint .venv/.model
-	$(BIN)/python -c 'from tracker.api import warm_up; warm_up()'
+test: lint .venv/.model .venv/.compiled
 	$(BIN)/pytest --numprocesses 2 --dist loadgroup $(ARGS)
 	NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=.cache/bounds $(BIN)/pytest -m property
 
@@ -47,6 +46,11 @@ lock: .venv/.dev
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(INSTALL) --editable .
 	$(BIN)/python -m compileall -q tracker
+	touch $@
+
+# Fills Numba's cache, so that no command or test has to.
+.venv/.compiled: .venv/.product $(wildcard tracker/*.py tracker/*/*.py)
+	$(BIN)/python -c 'from tracker.api import warm_up; warm_up()'
 	touch $@
 
 .venv/.dev: .venv/.product
