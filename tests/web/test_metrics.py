@@ -5,9 +5,9 @@ from collections import Counter
 
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
-from tracker.api import Tracker
 
 from tests.web.support import FED, ask, fed, served
+from tracker.api import Tracker
 from tracker.records import Text
 from tracker.web import gauges
 
