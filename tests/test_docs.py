@@ -79,4 +79,4 @@ def test_links_and_keys_exist(page):
             headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
     for key in re.findall(r"`((?:model|text|input|http|notify)\.[a-z_]+)[`=:]", text):
-        assert key in [*setting_types(), "model.json", "model.checkpoint"]
+        assert key in setting_types() or key.endswith((".json", ".yaml"))

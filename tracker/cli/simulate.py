@@ -69,7 +69,7 @@ def command(
                 raise UserError(f"{out} exists. Choose another name, or add --overwrite.")
             file = stack.enter_context(out.open("wb"))
             if out.suffix == ".gz":
-                file = stack.enter_context(gzip.GzipFile(fileobj=file, compresslevel=1, mtime=0))
+                file = stack.enter_context(gzip.GzipFile(fileobj=file, mode="wb", compresslevel=1, mtime=0))
         # On standard output the texts themselves, or the next command of the pipe, show the progress.
         bar = progress() if file is sys.stdout.buffer else stack.enter_context(progress())
         task = bar.add_task("Simulating", total=days)

@@ -14,17 +14,17 @@ from tracker.compiled import Array, Record, kernel, step
 from tracker.topics.state import BINS, LIVE, REVIEW_TEXTS, State
 
 # Cosines at a crowding of 0.1 and full variety, and the powers of crowding and variety that scale them.
-MATCH = 0.23
-MATCH_CROWDING = 0.67
+MATCH = 0.22
+MATCH_CROWDING = 0.76
 MATCH_VARIETY = 0.34
-KNOWN = 0.28
+KNOWN = 0.26
 KNOWN_CROWDING = 0.85
 KNOWN_VARIETY = 0.06
 MERGE = 0.43
 MERGE_CROWDING = 0.77
 FADE_MERGE = 0.28
 FADE_VARIETY = 0.09
-COHESION = 0.23
+COHESION = 0.24
 COHESION_CROWDING = 0.18
 # The least that they may be, against tidiness.
 TIDY_MATCH = 0.55
@@ -32,7 +32,7 @@ TIDY_KNOWN = 0.75
 TIDY_MERGE = 0.85
 TIDY_FROM = 0.2  # above this tidiness, no prior may lower them far
 
-LEAST_CROWDING = 0.055
+LEAST_CROWDING = 0.059
 LEAST_VARIETY = 3.5
 FULL_VARIETY = 68.0
 STEADY_BURSTINESS = 0.25  # chance alone gives 0.22

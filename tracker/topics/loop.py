@@ -42,7 +42,7 @@ from tracker.topics.weights import weigh
 from tracker.topics.window import Batch, cells_of, oldest_has_left, take_in, text_at, tokens_of
 
 TEACH_FACTOR = 1.2  # on the match score: weak matches would blur a topic, which then attracts more of them
-SECOND_CHANCE = 0.7
+SECOND_CHANCE = 0.68
 _SHORT_WAIT = 32  # texts
 _COLLECTING_LIMIT = 10  # starting sets' worth of texts, however few of them are usable
 NOTICES_PER_TEXT = MERGES_AT_ONCE + RETIREMENTS_AT_ONCE + 4  # and a birth, its eviction, a change and a surge

@@ -12,7 +12,7 @@ RECENT_TEXTS = 2500.0  # the memory of the share behind a prior
 LATELY_TEXTS = 170.0  # and of what counts as now
 PRIOR_FLOOR = 0.007  # a share that quiet topics are credited with
 LONE_WORD = 0.12  # discounts the word that gives most of a cosine
-RIVAL_WEIGHT = 0.52  # discounts what the third nearest topic reaches too
+RIVAL_WEIGHT = 0.57  # discounts what the third nearest topic reaches too
 SECOND_COSINE = 0.15  # the least for a further topic in the fit
 _NEGLIGIBLE_WEIGHT = 0.01
 

@@ -12,7 +12,7 @@ from tracker.topics.slots import change_state
 from tracker.topics.state import GONE, LIVE, NONE, RHYTHM_PARTS, State
 from tracker.topics.surges import note_arrival
 
-MERGE_RIVAL = 0.88  # where a third topic is near too, they share a theme and not a story
+MERGE_RIVAL = 0.55  # where a third topic is near too, they share a theme and not a story
 SURELY_SAME = 0.85
 CHILD_PATIENCE = 4.0  # a topic that split off stays apart until it is silent for this many of its usual gaps
 _CANDIDATES = 6
