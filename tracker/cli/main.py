@@ -4,7 +4,6 @@ import io
 import os
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated
 
 import typer
@@ -38,10 +37,7 @@ def build_app() -> typer.Typer:
     app = typer.Typer(callback=_root, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
     for panel, names in COMMANDS.items():
         for name in names:
-            module = f"tracker.cli.{name.replace('-', '_')}"
-            if not find_spec(module):
-                continue
-            command = import_module(module).command
+            command = import_module(f"tracker.cli.{name.replace('-', '_')}").command
             if isinstance(command, typer.Typer):
                 app.add_typer(command, name=name, rich_help_panel=panel)
             else:

@@ -7,9 +7,6 @@ from typing import Annotated, Literal
 
 from tracker.config.values import Section, doc
 
-# The settings that can change under a running model: they leave every word's id as it is.
-CHANGEABLE = ("ignore", "examples", "example_length")
-
 _TAGS = ("NOUN", "PROPN", "VERB", "ADJ", "ADV", "NUM", "INTJ", "SYM", "X")
 _OTHER_CODES = {"no": "nb", "nn": "nb", "iw": "he", "in": "id", "fil": "tl"}
 
