@@ -16,7 +16,7 @@ import numpy as np
 from tracker.compiled import Array
 from tracker.config import Config, load_config
 from tracker.errors import RecordError, UserError
-from tracker.files.checkpoint import Checkpoint
+from tracker.files.checkpoint import Checkpoint, require_same_words
 from tracker.files.decoder import Decoder
 from tracker.records import DEFAULT_STREAM, Assignment, Text, Topic, Update
 from tracker.text.analyzer import Analyzer
@@ -90,9 +90,7 @@ class Tracker:
         """Go on under other settings. Those that decide the words' ids must be the same."""
         analyzer = Analyzer(config.text)
         with self.lock:
-            Checkpoint(self.config.model, self.config.text, self._analyzer.version, {}).require_same_words(
-                config.text, analyzer.version
-            )
+            require_same_words(self.config.text, self._analyzer.version, config.text, analyzer.version)
             newly_ignored = np.setdiff1d(analyzer.ignored, self._analyzer.ignored)
             self.config, self._analyzer, self._decoder = config, analyzer, Decoder(config.input)
             for stream in self.streams.values():

@@ -51,20 +51,7 @@ class Checkpoint(Struct, frozen=True):
         return msgspec.structs.replace(config, model=self.model, text=self.text)
 
     def require_same_words(self, text: TextConfig, analyzer: str) -> None:
-        """Refuse an analyser that would give the model's words other ids."""
-        if analyzer == self.analyzer:
-            return
-        saved, wanted = to_plain(self.text), to_plain(text)
-        changes = [f"text.{key} was {saved[key]!r}, not {wanted[key]!r}" for key in saved if saved[key] != wanted[key]]
-        if changes:
-            raise CheckpointError(
-                f"The saved model was made with other text settings: {'; '.join(changes)}. "
-                "Go back to those settings, or start a new model."
-            )
-        raise CheckpointError(
-            f"The saved model was made by text analyser {self.analyzer}, and this is {analyzer}. "
-            "Run the version that made it, or start a new model."
-        )
+        require_same_words(self.text, self.analyzer, text, analyzer)
 
     def to_bytes(self) -> bytes:
         return bytes(self._encoded())
@@ -115,6 +102,23 @@ class Checkpoint(Struct, frozen=True):
             return cls.from_bytes(path.read_bytes(), str(path))
         except OSError as error:
             raise CheckpointError(f"Can't read the checkpoint {path}: {error.strerror}") from None
+
+
+def require_same_words(saved_text: TextConfig, saved_analyzer: str, text: TextConfig, analyzer: str) -> None:
+    """Refuse an analyser that would give the model's words other ids."""
+    if analyzer == saved_analyzer:
+        return
+    saved, wanted = to_plain(saved_text), to_plain(text)
+    changes = [f"text.{key} was {saved[key]!r}, not {wanted[key]!r}" for key in saved if saved[key] != wanted[key]]
+    if changes:
+        raise CheckpointError(
+            f"The saved model was made with other text settings: {'; '.join(changes)}. "
+            "Go back to those settings, or start a new model."
+        )
+    raise CheckpointError(
+        f"The saved model was made by text analyser {saved_analyzer}, and this is {analyzer}. "
+        "Run the version that made it, or start a new model."
+    )
 
 
 def _checked_body(data: bytes, origin: str) -> memoryview:
