@@ -2,6 +2,7 @@
 
 import hashlib
 import struct
+from io import BytesIO
 from itertools import chain
 from pathlib import Path
 from typing import Any, Self
@@ -53,23 +54,21 @@ class Checkpoint(Struct, frozen=True):
     def require_same_words(self, text: TextConfig, analyzer: str) -> None:
         require_same_words(self.text, self.analyzer, text, analyzer)
 
-    def to_bytes(self) -> bytes:
-        return bytes(self._encoded())
-
-    def _encoded(self) -> bytearray:
-        """Built in place and on one thread, so that a large state needs little more memory to be saved."""
+    def to_bytes(self, threads: int = 0) -> bytes:
+        """Built in place, so that a large state needs little more memory. `threads` compress it, and do need more."""
         layouts = [(name, _describe(array.dtype), array.shape) for name, array in self.arrays.items()]
         manifest = msgspec.json.encode(
             _Manifest(to_plain(self.model), to_plain(self.text), self.analyzer, self.extras, layouts)
         )
         parts = chain([_MANIFEST_LENGTH.pack(len(manifest)), manifest], map(_memory, self.arrays.values()))
-        compressor, data = zstandard.ZstdCompressor(level=1).compressobj(), bytearray(_HEADER.size)
-        for part in parts:
-            data += compressor.compress(part)
-        data += compressor.flush()
-        body = memoryview(data)[_HEADER.size :]
-        _HEADER.pack_into(data, 0, _MAGIC, FORMAT, len(body), hashlib.sha256(body).digest())
-        return data
+        data = BytesIO()
+        data.seek(_HEADER.size)
+        with zstandard.ZstdCompressor(level=1, threads=threads).stream_writer(data, closefd=False) as compressed:
+            for part in parts:
+                compressed.write(part)
+        with data.getbuffer() as whole, whole[_HEADER.size :] as body:
+            _HEADER.pack_into(whole, 0, _MAGIC, FORMAT, len(body), hashlib.sha256(body).digest())
+        return data.getvalue()
 
     @classmethod
     def from_bytes(cls, data: bytes, origin: str = "The checkpoint") -> Self:
@@ -94,7 +93,7 @@ class Checkpoint(Struct, frozen=True):
     def save(self, path: Path) -> None:
         """Replace the file in one step, so that a crash leaves the old checkpoint or the new one."""
         with replacing(path) as file:
-            file.write(self._encoded())
+            file.write(self.to_bytes())
 
     @classmethod
     def load(cls, path: Path) -> Self:

@@ -77,7 +77,8 @@ class Member(Generic[Work]):
             auto_offset_reset="none",
             # While a fetch waits on idle partitions, the busy ones of the same broker can't be asked.
             fetch_max_wait_ms=50,
-            max_partition_fetch_bytes=4 << 20,
+            # A fetch ends a batch, and many streams need full batches to be fast.
+            max_partition_fetch_bytes=16 << 20,
         )
         self._listener = _Listener(self._consumer)
         self._consumer.subscribe([topic], listener=self._listener)

@@ -27,6 +27,7 @@ _JOURNAL_BYTES = 32 << 20
 _LARGE_SNAPSHOT = 100 << 20
 # What a batch costs for each of its streams, in texts. A restore, with its one large batch, is spared that.
 _BATCH_OVERHEAD = 10
+_SNAPSHOT_THREADS = 2  # no text is read meanwhile
 
 Stages = list[list[Message]]
 
@@ -103,7 +104,7 @@ class StoredModel:
         self._note_topic_ids(events)
         state = []
         if self._is_unsaved or self.has_journal:
-            checkpoint = self.tracker.checkpoint().to_bytes()
+            checkpoint = self.tracker.checkpoint().to_bytes(_SNAPSHOT_THREADS)
             state = [*self._state.snapshot(checkpoint), self._state.topic_ids(self._next_topic_ids)]
             self._snapshot_bytes = len(checkpoint)
         self._state.head.snapshot_at = time.time()
