@@ -33,7 +33,7 @@ from tracker.names.context import context_cues, probability
 from tracker.names.excerpts import excerpt
 from tracker.names.mentions import Name
 from tracker.names.model import Genres, Model, Network
-from tracker.names.pairs import FLOOR, Evidence, condensed, cosines, gather, likeness, pair_cues, term_weights
+from tracker.names.pairs import FLOOR, Evidence, condensed, cosines, gather, pair_cues, telling_meanings, term_weights
 from tracker.names.terms import TERM_CUES, WEB_RARITY
 from tracker.names.words import WordReader
 
@@ -147,10 +147,8 @@ def fit_genres(made: list[Example], weights: np.ndarray) -> Genres:
     for each, weight in zip(made, weights, strict=True):
         vectors, members = each.evidence.meanings, np.eye(each.people.max() + 1)[each.people]
         within = vectors - members @ (members.T @ vectors / members.sum(axis=0)[:, None])
-        centre, covariance = (
-            centre + weight * vectors.mean(axis=0),
-            covariance + weight * within.T @ within / len(within),
-        )
+        centre += weight * vectors.mean(axis=0)
+        covariance += weight * within.T @ within / len(within)
     variances, directions = np.linalg.eigh(covariance)
     kept = np.sqrt(2 * variances.mean() / (variances + variances.mean()))[-GENRES:]
     return Genres(np.float32(centre), np.float32(directions[:, -GENRES:] * np.sqrt(1 - kept.clip(max=1))).T)
@@ -160,15 +158,14 @@ def fit_first_opinion(drawn: list[Example], genres: Genres, random: np.random.Ge
     """The term weights and the pairs' network learn together, one name a step."""
     terms = Learner(TERM_CUES, 8, VIEWS, random)
     pairs = Learner(VIEWS + 1 + len(drawn[0].evidence.facts), 8, 1, random)
-    terms.network.direct[:, WEB_RARITY], pairs.network.direct[:, :VIEWS] = (
-        0.7,
-        1 / VIEWS,
-    )  # start from rarity and overlap
+    # Start from rarity and overlap.
+    terms.network.direct[:, WEB_RARITY] = 0.7
+    pairs.network.direct[:, :VIEWS] = 1 / VIEWS
     for step, each in enumerate(drawn):
         rate, evidence, table = 0.025 * (1 - step / len(drawn)), each.evidence, each.evidence.terms.table
         weights = term_weights(evidence.terms, terms.network)
         products = list(map(table.products, weights))
-        cues = pair_cues(evidence, products, likeness(evidence, genres))
+        cues = np.array(pair_cues(evidence, products, telling_meanings(evidence, genres)))
         slopes = pairs.learn(cues, (probability(pairs.network(cues)) - each.same) * each.stakes, rate)
         at_weights = [weight_slope(table, *view) for view in zip(weights, products, slopes, strict=False)]
         terms.learn(evidence.terms.cues, at_weights * weights, rate)
@@ -192,9 +189,9 @@ def fit_second_opinion(made: list[Example], weights: np.ndarray, model: Model, r
     drawn = []
     for each, weight in zip(made, weights, strict=True):
         evidence = each.evidence
-        opinion = first_opinion(evidence, model)
+        cues = context_cues(*first_opinion(evidence, model), evidence.facts, each.commonness)
         chosen = random.choice(len(each.same), int(300_000 * weight) + 1, p=each.stakes)
-        drawn.append(np.vstack([context_cues(*opinion, evidence.facts, each.commonness)[:, chosen], each.same[chosen]]))
+        drawn.append(np.array([row[chosen] for row in (*cues, each.same)]))
     rows = random.permutation(np.hstack(drawn).T)
     learner, steps, batch = Learner(rows.shape[1] - 1, 16, 1, random), 4000, 512
     for step, start in enumerate(random.integers(len(rows) - batch, size=steps)):

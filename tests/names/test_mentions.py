@@ -28,7 +28,7 @@ def test_an_excerpt_has_the_opening_and_the_passage_of_a_long_page():
     found = excerpt(Name("Tom Mitchell"), Document(1, text, url="https://www.cs.cmu.edu:80/~tom/index.html"))
     assert len(found.text) < 3000 and "Opening" in found.text and "Footer" not in found.text
     assert f"before  {FULL_NAME}  (born" in found.text
-    assert found[1:] == (1, {"1951"}, {"tm@cmu.edu"}, {"cs.cmu.edu"}, set(), {"m"})
+    assert found[1:] == (1, {"1951"}, {"tm@cmu.edu"}, "cs.cmu.edu", set(), {"m"})
 
 
 def test_authors_give_co_authors_and_the_first_name():

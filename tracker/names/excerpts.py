@@ -35,9 +35,9 @@ class Excerpt(NamedTuple):
     mentions: int
     numbers: set[str]  # years, postcodes and the like, close to the name
     contacts: set[str]  # co-authors, and e-mail addresses close to the name
-    host: set[str]
+    host: str
     first_names: set[str]  # where the name asked for has an initial only
-    middle_initials: set[str]
+    middle_initials: set[str]  # where it has no middle name
 
 
 def excerpt(name: Name, document: Document) -> Excerpt:
@@ -65,9 +65,9 @@ def excerpt(name: Name, document: Document) -> Excerpt:
         len(full),
         set(_NUMBER.findall(close)),
         contacts,
-        {host_of(url)} - {""},
-        {given[0] for given in forms if given and len(given[0]) > 1 == len(name.words[0])},
-        {given[1][0] for given in forms if len(given) > 1 == len(name.given)},
+        host_of(url),
+        {given[0] for given in forms if given and len(given[0]) > 1} if len(name.words[0]) == 1 else set(),
+        {given[1][0] for given in forms if len(given) > 1} if len(name.given) == 1 else set(),
     )
 
 
@@ -76,7 +76,7 @@ def without_templates(excerpts: Sequence[Excerpt]) -> list[str]:
     texts = [each.text for each in excerpts]
     sites: dict[str, list[int]] = {}
     for at, each in enumerate(excerpts):
-        sites.setdefault(min(each.host, default=""), []).append(at)
+        sites.setdefault(each.host, []).append(at)
     for site in (site for site in sites.values() if len(site) >= _SMALLEST_SITE):
         lines = {at: texts[at].split("\n") for at in site}
         uses = Counter(line for own in lines.values() for line in set(own))
@@ -112,7 +112,7 @@ def _spans(length: int, centres: list[Mention]) -> list[tuple[int, int]]:
 
 def _marked(body: str, start: int, end: int, mentions: list[Mention]) -> str:
     """A span with markers for the mentions. It cuts no word, and so no e-mail address."""
-    start, end = start and _word_end(body, start), _word_end(body, end)
+    start, end = _word_end(body, start) if start else 0, _word_end(body, end)
     pieces = []
     for mention in mentions:
         if start <= mention.start < end:

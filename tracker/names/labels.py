@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tracker.compiled import Array
-from tracker.names.table import Table
+from tracker.names.table import Table, tabulate
 from tracker.names.words import DocumentWords
 
 NO_LABEL = "(no words)"
@@ -31,16 +31,20 @@ def keywords(terms: WeightedTerms, clusters: Array) -> list[list[str]]:
     table, count = terms.table, int(clusters.max()) + 1
     rows = np.flatnonzero(terms.first >= 0)
     term = np.repeat(np.arange(len(table.sharers)), table.sharers)[rows]
-    cells, first, cell = np.unique(
-        term * count + clusters[table.documents[rows]], return_index=True, return_inverse=True
-    )
-    term, cluster = np.divmod(cells, count)
+    cluster = clusters[table.documents[rows]]
+    _, cell, first = tabulate(cluster, term, len(table.sharers))  # a cell for each term of each cluster
     inside = np.bincount(cell)
-    scores = np.bincount(cell, terms.weights[rows]) * inside / table.sharers[term] * np.sqrt(inside)
-    order = np.argsort(cluster - scores / (2 * scores.max(initial=1)), kind="stable")
-    bounds = np.searchsorted(cluster[order], np.arange(count + 1))
-    best = (order[start : min(start + _CANDIDATES, end)] for start, end in pairwise(bounds))
+    scores = np.bincount(cell, terms.weights[rows]) * inside / table.sharers[term[first]] * np.sqrt(inside)
+    bounds = np.searchsorted(cluster[first], np.arange(count + 1))
+    best = (start + _highest(scores[start:end]) for start, end in pairwise(bounds))
     return [_spelled(terms, rows[first[cells]], inside[cells].tolist()) for cells in best]
+
+
+def _highest(scores: Array) -> Array:
+    """The places of the best scores, in order. Of two equal ones, the earlier leads."""
+    least = np.partition(scores, -_CANDIDATES)[-_CANDIDATES] if len(scores) > _CANDIDATES else 0
+    able = np.flatnonzero(scores >= least)
+    return able[np.argsort(-scores[able], kind="stable")[:_CANDIDATES]]
 
 
 def _spelled(terms: WeightedTerms, rows: Array, documents: list[int]) -> list[str]:

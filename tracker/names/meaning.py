@@ -19,10 +19,11 @@ from tracker.names.words import DocumentWords
 DIMENSIONS = 128  # the vectors are trained to stay useful when cut short
 _NEAR = 0.6  # within about 45 words
 _A = ord("a")
+_PLAIN_PIECE = re.compile("▁?[a-z]+")
 _START, _PIECE = 26, 27  # a trie's columns after the letters: the mark that starts a word, and a node's piece
 
 
-def meanings(terms: Terms, words: DocumentWords) -> Array:
+def meanings_of(terms: Terms, words: DocumentWords) -> Array:
     """A unit vector per document, or zeros."""
     cues, documents = terms.cues, terms.table.documents
     weights = (cues[NEAR_NAME] > _NEAR) * np.sqrt(np.expm1(cues[NEARNESS])) + cues[IN_TITLE] / 2
@@ -76,19 +77,24 @@ def _embed(spelling: Array, trie: Array, vectors: Array, total: Array) -> None:
 
 @cache
 def _pieces() -> tuple[Array, Array]:
-    """A trie of the pieces, whatever their case, and their vectors. A node has its children and its piece."""
+    """A trie of the pieces, whatever their case, and their vectors."""
     package = Path(str(distribution("wordllama").locate_file("wordllama")))
     tokenizer = (package / "tokenizers" / "l2_supercat_tokenizer_config.json").read_bytes()
     written = msgspec.json.decode(tokenizer)["model"]["vocab"]
     pieces = {piece.lower(): row for piece, row in reversed(written.items())} | written
-    nodes, cells = {"": 0}, []
-    for piece in filter(re.compile("▁?[a-z]+").fullmatch, pieces):
-        for end, letter in enumerate(piece, 1):
-            if piece[:end] not in nodes:
-                nodes[piece[:end]] = len(nodes)
-                cells.append((nodes[piece[: end - 1]], min(ord(letter) - _A, _START), len(nodes) - 1))
-        cells.append((nodes[piece], _PIECE, pieces[piece]))
-    trie, (node, column, value) = np.zeros((len(nodes), _PIECE + 1), np.int32), np.array(cells).T
-    trie[node, column] = value
     vectors = load_file(package / "weights" / "l2_supercat_256.safetensors")["embedding.weight"]
-    return trie, vectors[:, :DIMENSIONS].astype(np.float32)
+    usable = list(filter(_PLAIN_PIECE.fullmatch, pieces))
+    rows = [0, *(pieces[piece] for piece in usable)]  # the trie counts pieces from 1
+    return _trie(usable), vectors[rows, :DIMENSIONS].astype(np.float32)
+
+
+def _trie(pieces: list[str]) -> Array:
+    """A row for each node: its children, and the number of the piece that ends there, or 0."""
+    nodes = sorted({piece[:end] for piece in pieces for end in range(len(piece) + 1)})
+    row_of = {node: row for row, node in enumerate(nodes)}
+    parents = [row_of[node[:-1]] for node in nodes[1:]]
+    letters = [min(ord(node[-1]) - _A, _START) for node in nodes[1:]]
+    trie = np.zeros((len(nodes), _PIECE + 1), np.uint16)
+    trie[parents, letters] = np.arange(1, len(nodes))
+    trie[[row_of[piece] for piece in pieces], _PIECE] = np.arange(1, len(pieces) + 1)
+    return trie

@@ -5,11 +5,11 @@ import sys
 import unicodedata
 from functools import cache, cached_property
 from itertools import islice
-from typing import NamedTuple
 
 import numpy as np
 import regex
 import Stemmer
+from msgspec import Struct
 
 from tracker.compiled import Array
 
@@ -27,7 +27,7 @@ _BEFORE = regex.compile(r"(?r)(?:\b(\p{L}+)(?:\. ?|[ \xa0_-]|\r?\n)[ \t]{0,3}){1
 _AFTER = regex.compile(r",?\s{1,2}(\p{L}+)\b\.?(?:[ -](\p{L})\b)?")
 
 
-class Mention(NamedTuple):
+class Mention(Struct, frozen=True, gc=False):
     """The surname alone, or with `given` names that fit the name asked for."""
 
     start: int

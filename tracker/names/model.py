@@ -1,5 +1,6 @@
 """The fitted numbers of `auto`: three small networks and a projection. `benchmarks/names_fit.py` writes them."""
 
+from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
@@ -8,6 +9,8 @@ import msgspec
 import numpy as np
 
 from tracker.compiled import Array
+
+_CASES_AT_ONCE = 8192  # few enough to stay in the processor's cache
 
 
 class Network(NamedTuple):
@@ -26,6 +29,11 @@ class Network(NamedTuple):
 
     def __call__(self, cues: Array) -> Array:
         return np.asarray(self.from_hidden @ self.hidden(cues) + self.direct @ cues + self.bias)
+
+    def log_odds(self, cues: Sequence[Array]) -> Array:
+        """The one output, from rows that may be too long to stack whole."""
+        parts = (slice(start, start + _CASES_AT_ONCE) for start in range(0, len(cues[0]), _CASES_AT_ONCE))
+        return np.concatenate([self(np.array([row[part] for row in cues]))[0] for part in parts])
 
 
 class Genres(NamedTuple):

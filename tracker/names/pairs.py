@@ -9,9 +9,9 @@ from scipy.spatial.distance import squareform
 from tracker.compiled import Array
 from tracker.names.background import rarity
 from tracker.names.excerpts import MARKERS, Excerpt, without_templates
-from tracker.names.meaning import meanings, unit
+from tracker.names.meaning import meanings_of, unit
 from tracker.names.model import Genres, Network
-from tracker.names.table import tabulate
+from tracker.names.table import sightings, tabulate
 from tracker.names.terms import Terms, find_terms
 from tracker.names.words import DocumentWords, WordReader
 
@@ -31,7 +31,7 @@ class Evidence(NamedTuple):
 def gather(excerpts: Sequence[Excerpt], own_words: Sequence[str], reader: WordReader) -> Evidence:
     words = reader.read(without_templates(excerpts), own_words, MARKERS)
     terms = find_terms(excerpts, words, reader.languages)
-    return Evidence(words, terms, meanings(terms, words), _facts(excerpts, terms.unknown))
+    return Evidence(words, terms, meanings_of(terms, words), _facts(excerpts, terms.unknown))
 
 
 def _facts(excerpts: Sequence[Excerpt], unknown: float) -> Array:
@@ -43,7 +43,8 @@ def _facts(excerpts: Sequence[Excerpt], unknown: float) -> Array:
         agree += cosines(shared)
         clash += np.outer(has, has) & (shared == 0)
         lopsided += has[:, None] ^ has
-    hosts, contacts = _shared([each.host for each in excerpts]), _shared([each.contacts for each in excerpts], True)
+    contacts = _shared([each.contacts for each in excerpts], by_rarity=True)
+    hosts = _shared([{each.host} - {""} for each in excerpts])
     hosts *= 1 - hosts.mean(axis=1)  # where all documents come from one site, it says nothing
     facts = [condensed(each) for each in (agree, clash, np.log1p(contacts), lopsided, hosts)]
     mentions = np.log1p([each.mentions for each in excerpts], dtype=np.float32) / 2
@@ -52,14 +53,10 @@ def _facts(excerpts: Sequence[Excerpt], unknown: float) -> Array:
 
 def _shared(sets: list[set[str]], by_rarity: bool = False) -> Array:
     """How many members each two sets share. By rarity, a co-author called Kim counts for a fifth of a Hoshino."""
-    numbers: dict[str, int] = {}
-    sightings = [
-        (numbers.setdefault(each, len(numbers)), at) for at, members in enumerate(sets) for each in sorted(members)
-    ]
-    members, owners = np.array(sightings, np.int64).reshape(-1, 2).T
-    table, weights = tabulate(members, owners, len(sets))[0], np.ones(len(numbers), np.float32)
+    distinct, members, owners = sightings(sets)
+    table, weights = tabulate(members, owners, len(sets))[0], np.ones(len(distinct), np.float32)
     if by_rarity:
-        weights = (rarity([each.rpartition(" ")[2] for each in numbers])[0] / 7 - 1).clip(0.3)
+        weights = (rarity([each.rpartition(" ")[2] for each in distinct])[0] / 7 - 1).clip(0.3)
     return table.products(np.repeat(weights, table.sharers))
 
 
@@ -68,16 +65,20 @@ def term_weights(terms: Terms, network: Network) -> Array:
     return np.asarray(np.exp(network(terms.cues).clip(-12, 6)))
 
 
-def likeness(evidence: Evidence, genres: Genres) -> Array:
-    """The cosines of the documents' meanings. Those of an unknown language are all alike, so they fade out."""
-    vectors = unit(genres.removed(evidence.meanings))
-    return np.asarray(vectors @ vectors.T * np.float32(np.clip(2 - 4 * evidence.terms.unknown, 0, 1)))
+def telling_meanings(evidence: Evidence, genres: Genres) -> Array:
+    """Unit vectors without the documents' genres. Those of an unknown language are all alike, so they fade out."""
+    trust = np.clip(2 - 4 * evidence.terms.unknown, 0, 1)
+    return unit(genres.removed(evidence.meanings)) * np.sqrt(trust, dtype=np.float32)
 
 
-def pair_cues(evidence: Evidence, products: list[Array], alike: Array) -> Array:
+def pair_cues(evidence: Evidence, products: list[Array], meanings: Array) -> list[Array]:
     """From each view's dot products. The 1 in their cosines keeps two documents of a few weak words apart."""
     overlaps = [np.log(condensed(cosines(each, 1)) + FLOOR) + 4 for each in products]
-    return np.vstack([*overlaps, 3 * condensed(alike), evidence.facts])
+    return [*overlaps, 3 * condensed(dot_products(meanings)), *evidence.facts]
+
+
+def dot_products(vectors: Array) -> Array:
+    return np.asarray(vectors @ vectors.T)
 
 
 def cosines(products: Array, damping: float = 1e-9) -> Array:

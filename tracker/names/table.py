@@ -1,5 +1,6 @@
 """The term-document matrix, stored by term, and the documents' dot products."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -45,6 +46,13 @@ def tabulate(terms: Array, documents: Array, size: int) -> tuple[Table, Array, A
     row[order] = new_row.cumsum() - 1
     first = order[new_row]
     return Table(size, np.append(np.flatnonzero(new_term[new_row]), len(first)), documents[first]), row, first
+
+
+def sightings(sets: Sequence[set[str]]) -> tuple[list[str], Array, Array]:
+    """From a set of strings for each document: the distinct strings, and each sighting's string and document."""
+    numbers: dict[str, int] = {}
+    terms = [numbers.setdefault(each, len(numbers)) for members in sets for each in sorted(members)]
+    return list(numbers), np.array(terms, np.int64), np.repeat(np.arange(len(sets)), list(map(len, sets)))
 
 
 @kernel

@@ -11,7 +11,7 @@ import numpy as np
 from tracker.compiled import Array, kernel
 from tracker.names.background import UNKNOWN, rarity
 from tracker.names.excerpts import Excerpt
-from tracker.names.table import Table, tabulate
+from tracker.names.table import Table, sightings, tabulate
 from tracker.names.words import DocumentWords
 
 # The cues of a term. A phrase has the rarities of its commoner word, and the other word's rarity on the web.
@@ -20,7 +20,8 @@ IS_PHRASE, IS_NUMBER, PROSE_RARITY, WEB_RARITY, RARER_WORD, SHARERS, SHARE, UNKN
 TIMES, NEARNESS, NEAR_NAME, NEXT_TO_NAME, NEAR_SURNAME, IN_URL, IN_TITLE = range(8, 15)
 TERM_CUES = 15
 
-_URL, _TITLE = range(2)
+_URL, _TITLE = range(2)  # the first fields
+_NEXT_FIELD, _FULL_NAME, _SURNAME = range(3)  # the places of the MARKERS
 _FAR = 1000.0  # words
 
 
@@ -49,13 +50,7 @@ def find_terms(excerpts: Sequence[Excerpt], words: DocumentWords, languages: Seq
 
     # A word's key is its number. The phrases follow the words, and the numbers follow the phrases.
     known = words.word.max(initial=0) + 1
-    numbers: dict[str, int] = {}
-    numbered = [
-        (numbers.setdefault(number, len(numbers)), document)
-        for document, each in enumerate(excerpts)
-        for number in sorted(each.numbers)
-    ]
-    number, owner = np.array(numbered, np.int64).reshape(-1, 2).T
+    _, number, owner = sightings([each.numbers for each in excerpts])
     phrases = (words.word[seconds - 1] + 1) * known + words.word[seconds]
     keys = np.concatenate([words.word[singles], phrases, (known + 1) * known + number])
     table, row, sighting = tabulate(keys, np.concatenate([words.document[last], owner]), len(excerpts))
@@ -92,9 +87,9 @@ def _locate(marker: Array, starts: Array, field: Array, to_name: Array, to_surna
     for document in range(len(starts) - 1):
         current, name, surname = _URL, _FAR, _FAR
         for token in range(starts[document], starts[document + 1]):
-            current += marker[token] == 0
-            name = 0.0 if marker[token] == 1 else name + 1
-            surname = 0.0 if marker[token] == 2 else surname + 1
+            current += marker[token] == _NEXT_FIELD
+            name = 0.0 if marker[token] == _FULL_NAME else name + 1
+            surname = 0.0 if marker[token] == _SURNAME else surname + 1
             field[token], to_name[token], to_surname[token] = current, name, surname
         for token in range(starts[document + 1] - 2, starts[document] - 1, -1):
             to_name[token] = min(to_name[token], to_name[token + 1] + 1)
