@@ -83,6 +83,12 @@ def test_history_goes_by_position_without_times():
         assert ask(server, "/api/history?since=2020-01-01T00:00:00Z").status == 400
 
 
+@pytest.mark.parametrize("query", ["since=2999-01-01T00:00:00Z", "until=1999-01-01T00:00:00Z", "after_position=99999"])
+def test_history_is_empty_beyond_the_streams_ends(server, query):
+    counts = ask(server, f"/api/history?buckets=2&{query}").json
+    assert (counts["texts"], counts["topics"]) == ([0, 0], [])
+
+
 @pytest.mark.parametrize(("order", "key", "step"), [("oldest", "after", 1), ("newest", "before", -1)])
 def test_pages_of_events_add_up_to_what_was_published(server, update, order, key, step):
     pages = [ask(server, f"/api/events?limit=7&order={order}").json]
@@ -128,7 +134,10 @@ def test_a_stream_is_chosen_by_any_name():
     with served(tracker) as server:
         assert ask(server, "/api/status").json["streams"] == {"eu/shop ü": 5, "us": 3}
         assert ask(server, "/api/history?stream=eu%2Fshop+%C3%BC&buckets=1").json["texts"] == [5]
-        assert "several streams" in ask(server, "/api/topics").json["error"]
+        for path in ["/api/topics", "/api/events/live", "/api/events/live?after=0"]:
+            answer = ask(server, path)
+            assert answer.status == 400
+            assert "several streams" in answer.json["error"]
 
 
 @pytest.mark.parametrize(
@@ -140,7 +149,7 @@ def test_a_stream_is_chosen_by_any_name():
         ("/api/topics?limt=3", None, 400, "limt"),
         ("/api/events?limit=1000000", None, 400, "limit"),
         ("/api/history?since=yesterday", None, 400, "since"),
-        ("/api/history?since=2999-01-01T00:00:00Z", None, 400, "ends before"),
+        ("/api/history?since=2999-01-01T00:00:00Z&until=2998-01-01T00:00:00Z", None, 400, "ends before"),
         ("/api/history?since=0001-01-01T00:00:00%2B10:00", None, 400, "years"),
         ("/api/history?topic=99999", None, 404, "no topic"),
         ("/api/weigh", None, 405, "Not Allowed"),

@@ -51,6 +51,13 @@ def test_a_subscriber_may_come_before_the_first_text():
         assert ids(messages, len(alarms)) == alarms
 
 
+def test_the_feed_ends_when_it_is_unclear_which_stream_is_meant():
+    tracker = Tracker()
+    with served(tracker) as server, subscribed(server) as messages:
+        tracker.admit("eu", "us")
+        assert list(messages) == []
+
+
 def test_a_subscriber_to_a_standby_is_spared_the_old_events():
     tracker, update = fed()
     with served(state="standby") as server, closing(connect(server)) as connection:

@@ -1,6 +1,7 @@
 """The API's paths. One table gives both the routes and their OpenAPI description."""
 
-from collections.abc import Callable
+import time
+from collections.abc import Awaitable, Callable
 from typing import Any, NamedTuple
 
 import msgspec
@@ -13,11 +14,10 @@ from tracker.errors import UserError
 from tracker.records import Assignment
 from tracker.web import answers, queries
 from tracker.web.guard import problem
-from tracker.web.health import Health
 from tracker.web.live_events import LiveEvents
-from tracker.web.pace import Pace
-from tracker.web.queries import UnknownError
-from tracker.web.streams import Streams
+from tracker.web.pace import Pace, Result
+from tracker.web.snapshot import Snapshot
+from tracker.web.streams import Streams, UnknownError
 
 MAX_BODY_BYTES = 1 << 20
 
@@ -28,96 +28,75 @@ class Endpoint(NamedTuple):
     summary: str
     query: type[queries.Query]
     answer: type[msgspec.Struct] | None  # None for server-sent events
-    handler: Callable[[Any], object]
+    handler: Callable[[Any, Request], Awaitable[Response]]
 
+    def route(self) -> Route:
+        return Route(self.path, self._respond, methods=[self.method])
 
-class _Encoded(NamedTuple):
-    """A large answer that many clients share."""
-
-    plain: bytes
-    gzipped: bytes
+    async def _respond(self, request: Request) -> Response:
+        try:
+            return await self.handler(await _read_query(request, self), request)
+        except UnknownError as error:
+            return problem(404, str(error))
+        except (UserError, msgspec.DecodeError, UnicodeError, RecursionError, ClientDisconnect) as error:
+            return problem(400, str(error))
 
 
 class Api:
-    def __init__(self, streams: Streams, health: Health, stall_after: float) -> None:
-        self._streams, self._health, self._stall_after = streams, health, stall_after
+    def __init__(self, streams: Streams, stall_after: float) -> None:
+        self._streams, self._stall_after = streams, stall_after
         self._pace = Pace()
-        self._live = LiveEvents(streams, self._pace)
+        live, look_up = LiveEvents(streams, self._pace).respond, self._from_snapshot
         rows: list[tuple[Any, ...]] = [
             ("GET", "status", "The process's health", queries.Query, answers.ProcessStatus, self._status),
             ("GET", "streams", "Each stream's gauges", queries.Query, answers.StreamList, self._list_streams),
-            ("GET", "topics", "Search and list topics", queries.TopicsQuery, answers.TopicList, self._topics),
-            ("GET", "topics/{id}", "One topic, with its events", queries.TopicQuery, answers.TopicDetail, self._topic),
-            ("GET", "history", "Texts per topic over time", queries.HistoryQuery, answers.Counts, self._history),
+            ("GET", "topics", "Search and list topics", queries.TopicsQuery, answers.TopicList, look_up),
+            ("GET", "topics/{id}", "One topic, with its events", queries.TopicQuery, answers.TopicDetail, look_up),
+            ("GET", "history", "Texts per topic over time", queries.HistoryQuery, answers.Counts, look_up),
             ("GET", "events", "A page of events", queries.EventsQuery, answers.EventPage, self._events),
-            ("GET", "events/live", "Events as they come; resumes from Last-Event-ID", queries.EventFilter, None, None),
+            ("GET", "events/live", "Events as they come; resumes from Last-Event-ID", queries.EventFilter, None, live),
             ("POST", "weigh", "A text's topic weights, without learning", queries.TextQuery, Assignment, self._weigh),
             ("GET", "overview", "The dashboard's own data", queries.StreamQuery, answers.Overview, self._overview),
         ]
         self.endpoints = [Endpoint(method, f"/api/{path}", *rest) for method, path, *rest in rows]
 
-    def route(self, endpoint: Endpoint) -> Route:
-        async def respond(request: Request) -> Response:
-            try:
-                query = await _read_query(request, endpoint)
-                if endpoint.answer is None:
-                    return self._live.respond(query, request.app.state.closing)
-                # The status takes no lock, so the page can tell of a loop that hangs with it.
-                if endpoint.answer is answers.ProcessStatus:
-                    await self._pace.turn()
-                    answer = endpoint.handler(query)
-                else:
-                    answer = await self._pace.run(lambda: endpoint.handler(query))
-            except UnknownError as error:
-                return problem(404, str(error))
-            except (UserError, msgspec.DecodeError, UnicodeError, RecursionError, ClientDisconnect) as error:
-                return problem(400, str(error))
-            return _json(answer, request)
-
-        return Route(endpoint.path, respond, methods=[endpoint.method])
-
-    def _status(self, query: queries.Query) -> answers.ProcessStatus:
-        health = self._health
+    async def _status(self, query: queries.Query, request: Request) -> Response:
+        """It takes no lock and no worker, so the page can tell of a loop that hangs with the lock."""
+        await self._pace.turn()
+        health = self._streams.health
         read = {name: tracker.streams[name].position for name, tracker in self._streams.owners().items()}
-        return answers.ProcessStatus(health.state if health.is_live(self._stall_after) else "stalled", health.lag, read)
+        state = health.state if health.is_live(self._stall_after) else "stalled"
+        return _json(answers.ProcessStatus(state, health.lag, read))
 
-    def _list_streams(self, query: queries.Query) -> answers.StreamList:
-        statuses = []
-        for tracker in list(self._streams.trackers()):
-            with tracker.lock:
-                statuses += [stream.status() for stream in tracker.streams.values()]
-        return answers.StreamList(statuses)
+    async def _list_streams(self, query: queries.Query, request: Request) -> Response:
+        return _json(answers.StreamList(await self._pace.run(self._streams.statuses)))
 
-    def _topics(self, query: queries.TopicsQuery) -> answers.TopicList:
-        return query.answer(self._streams.snapshot(query.stream))
+    async def _from_snapshot(
+        self, query: queries.TopicsQuery | queries.TopicQuery | queries.HistoryQuery, request: Request
+    ) -> Response:
+        return _json(await self._with_snapshot(query, query.answer))
 
-    def _topic(self, query: queries.TopicQuery) -> answers.TopicDetail:
-        snapshot = self._streams.snapshot(query.stream, [query.id])
-        queries.require_topics(snapshot, [query.id])
-        return snapshot.detail(query.id)
-
-    def _history(self, query: queries.HistoryQuery) -> answers.Counts:
-        return query.answer(self._streams.snapshot(query.stream, query.topic))
-
-    def _events(self, query: queries.EventsQuery) -> answers.EventPage:
+    async def _events(self, query: queries.EventsQuery, request: Request) -> Response:
+        await self._pace.turn()
         name, entries, committed = self._streams.events(query.stream)
-        return query.answer(name, entries[:committed])
+        return _json(query.answer(name, entries[:committed]))
 
-    def _weigh(self, query: queries.TextQuery) -> Assignment:
+    async def _weigh(self, query: queries.TextQuery, request: Request) -> Response:
         name, tracker = self._streams.find(query.stream)
-        return tracker.weigh(query.text, name)
+        return _json(await self._pace.run(lambda: tracker.weigh(query.text, name)))
 
-    def _overview(self, query: queries.StreamQuery) -> _Encoded:
-        snapshot = self._streams.snapshot(query.stream)
-        return _Encoded(snapshot.overview, snapshot.gzipped_overview)
+    async def _overview(self, query: queries.StreamQuery, request: Request) -> Response:
+        gzipped = "gzip" in request.headers.get("accept-encoding", "")
+        body = await self._with_snapshot(query, lambda each: each.gzipped_overview if gzipped else each.overview)
+        return Response(body, media_type="application/json", headers={"content-encoding": "gzip"} if gzipped else None)
+
+    async def _with_snapshot(self, query: queries.StreamQuery, read: Callable[[Snapshot], Result]) -> Result:
+        asked_at = time.monotonic()
+        return await self._pace.run(lambda: read(self._streams.snapshot(query.stream, asked_at, query.named_topics())))
 
 
-def _json(answer: object, request: Request) -> Response:
-    if not isinstance(answer, _Encoded):
-        return Response(msgspec.json.encode(answer), media_type="application/json")
-    if "gzip" in request.headers.get("accept-encoding", ""):
-        return Response(answer.gzipped, media_type="application/json", headers={"content-encoding": "gzip"})
-    return Response(answer.plain, media_type="application/json")
+def _json(answer: object) -> Response:
+    return Response(msgspec.json.encode(answer), media_type="application/json")
 
 
 async def _read_query(request: Request, endpoint: Endpoint) -> Any:

@@ -1,15 +1,15 @@
 """The metrics that are read from the models at each scrape. Only the biggest streams and topics get series."""
 
 from collections.abc import Iterator
+from itertools import islice
 
-import numpy as np
 from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
 from tracker.api import Tracker
 from tracker.records import StreamStatus
 from tracker.topics.history import History
-from tracker.topics.tallies import KEY, LAST, counts_before
+from tracker.web.counting import biggest_topics
 from tracker.web.streams import Trackers
 
 MAX_STREAMS = 20
@@ -75,12 +75,6 @@ def _read(tracker: Tracker) -> list[tuple[StreamStatus, History | None]]:
 
 
 def _top_shares(history: History, end: int) -> list[tuple[int, float]]:
-    start = max(end - RECENT_TEXTS, 0)
-    tallies = history.topic_tallies()
-    tallies = tallies[:, (tallies[LAST] > start) & (tallies[KEY] >= 0)]
-    keys, rows = np.unique(tallies[KEY], return_inverse=True)
-    shares = np.diff(counts_before(tallies, rows, len(keys), np.array([start + 1, end + 1])))[:, 0] / max(
-        end - start, 1
-    )
-    top = np.argsort(-shares, kind="stable")[:MAX_TOPICS]
-    return [(int(keys[row]), float(shares[row])) for row in top if shares[row] > 0]
+    recent = min(end, RECENT_TEXTS)
+    sizes = biggest_topics(history.topic_tallies(), end - recent, end)
+    return [(topic, size / recent) for topic, size in islice(sizes.items(), MAX_TOPICS)]

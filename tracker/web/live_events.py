@@ -5,13 +5,15 @@ import time
 from collections.abc import AsyncIterator
 from threading import Event
 
+from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 
+from tracker.errors import UserError
 from tracker.topics.history import Entry
 from tracker.web.guard import problem
 from tracker.web.pace import Pace
-from tracker.web.queries import EventFilter, UnknownError, index_of
-from tracker.web.streams import Streams
+from tracker.web.queries import EventFilter, index_of
+from tracker.web.streams import Streams, UnknownError
 
 MAX_SUBSCRIBERS = 500
 _POLL_SECONDS = 0.2
@@ -24,10 +26,11 @@ class LiveEvents:
         self._streams, self._pace = streams, pace
         self._subscribers = 0
 
-    def respond(self, query: EventFilter, closing: Event) -> Response:
+    async def respond(self, query: EventFilter, request: Request) -> Response:
         if self._subscribers >= MAX_SUBSCRIBERS:
             return problem(503, f"There are {MAX_SUBSCRIBERS} subscribers already.", {"retry-after": "10"})
-        messages = self._messages(query, self._now(query) if query.after is None else query.after, closing)
+        now = self._now(query)
+        messages = self._messages(query, now if query.after is None else query.after, request.app.state.closing)
         return StreamingResponse(messages, media_type="text/event-stream", headers={"x-accel-buffering": "no"})
 
     def _now(self, query: EventFilter) -> int | None:
@@ -64,6 +67,9 @@ class LiveEvents:
                 await asyncio.sleep(_POLL_SECONDS - time.monotonic() % _POLL_SECONDS)
                 if (idle := idle + 1) % _POLLS_PER_HEARTBEAT == 0:
                     yield b": still here\n\n"
+        except UserError:
+            # Several streams have come, and the client chose none. It hears so when it reconnects.
+            return
         finally:
             self._subscribers -= 1
 

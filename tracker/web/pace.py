@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from starlette.concurrency import run_in_threadpool
 
@@ -13,7 +13,13 @@ _REST_PER_WORK = 12  # beside a loop that never idles
 _FREE_REST = 0.5  # seconds that may be owed before anyone waits
 _MOST_REST = 2.0
 _SAMPLE_SECONDS = 0.25
-_WORKERS = 2
+_WORKERS = 8  # most of them wait for a tracker's lock, and all get it between two batches
+
+
+class _Clocks(NamedTuple):
+    wall: float
+    process: float  # CPU seconds
+    server: float  # the server's part of those
 
 
 class Pace:
@@ -29,7 +35,7 @@ class Pace:
         self._charged = 0.0
         self._rested_at = 0.0
         self._busy = 0.0
-        self._sample = time.monotonic(), time.process_time(), 0.0
+        self._sample = _Clocks(time.monotonic(), time.process_time(), 0.0)
 
     async def turn(self) -> None:
         async with self._queue:
@@ -46,7 +52,8 @@ class Pace:
             try:
                 return work()
             finally:
-                self._worker_seconds += time.thread_time() - started
+                spent = time.thread_time() - started
+                self._worker_seconds += spent
 
         async with self._workers:
             await self.turn()
@@ -57,11 +64,17 @@ class Pace:
 
     def _charge(self) -> None:
         now, own = time.monotonic(), time.thread_time() + self._worker_seconds
-        then, process_then, own_then = self._sample
-        if now - then >= _SAMPLE_SECONDS:
-            self._sample = now, time.process_time(), own
-            others, left = self._sample[1] - process_then - (own - own_then), now - then - (own - own_then)
-            # A loop that gets a third of the time may well want all of it.
-            self._busy = min((3 * others / max(left, (now - then) / 2)) ** 2, 1)
+        if now - self._sample.wall >= _SAMPLE_SECONDS:
+            earlier, self._sample = self._sample, _Clocks(now, time.process_time(), own)
+            self._busy = _busyness(earlier, self._sample)
         owed = (own - self._charged) * _REST_PER_WORK * self._busy
-        self._charged, self._rested_at = own, min(max(self._rested_at, now) + owed, now + _MOST_REST)
+        self._charged = own
+        self._rested_at = min(max(self._rested_at, now) + owed, now + _MOST_REST)
+
+
+def _busyness(before: _Clocks, after: _Clocks) -> float:
+    """From 0 to 1: how much the other threads used of the time that the server left them."""
+    elapsed, own = after.wall - before.wall, after.server - before.server
+    used = (after.process - before.process - own) / max(elapsed - own, elapsed / 2)
+    # A loop that gets a third of the time may well want all of it.
+    return min((3 * used) ** 2, 1)

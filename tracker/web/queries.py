@@ -14,8 +14,9 @@ from numpy.typing import NDArray
 from tracker.errors import UserError
 from tracker.records import EventKind
 from tracker.topics.history import Entry
-from tracker.topics.tallies import FIRST, KEY, LAST, counts_before
-from tracker.web.answers import Counts, EventPage, Series, TopicList, TopicState
+from tracker.topics.tallies import FIRST, LAST
+from tracker.web.answers import Counts, EventPage, Series, TopicDetail, TopicList, TopicState
+from tracker.web.counting import biggest_topics, texts_before
 from tracker.web.snapshot import Snapshot
 
 MAX_SERIES = 100
@@ -34,13 +35,23 @@ class Query(Struct, forbid_unknown_fields=True, kw_only=True):
 class StreamQuery(Query):
     stream: Annotated[str | None, Meta(description="May be left out for `default`, or for the only stream.")] = None
 
-
-class TopicQuery(StreamQuery, kw_only=True):
-    id: Number
+    def named_topics(self) -> list[int]:
+        """Those that the stream must have."""
+        return []
 
 
 class TextQuery(StreamQuery, kw_only=True):
     text: str
+
+
+class TopicQuery(StreamQuery, kw_only=True):
+    id: Number
+
+    def named_topics(self) -> list[int]:
+        return [self.id]
+
+    def answer(self, snapshot: Snapshot) -> TopicDetail:
+        return snapshot.detail(self.id)
 
 
 class TopicsQuery(StreamQuery):
@@ -69,15 +80,14 @@ class HistoryQuery(StreamQuery):
     after_position: Annotated[Number | None, Meta(description="Buckets go by position, as without times.")] = None
     last_position: Number | None = None
 
+    def named_topics(self) -> list[int]:
+        return self.topic
+
     def answer(self, snapshot: Snapshot) -> Counts:
-        require_topics(snapshot, self.topic)
         times, positions = self._edges(snapshot)
-        chosen = self.topic or self._biggest(snapshot, positions[[0, -1]])
         series = []
-        for topic in chosen:
-            tallies = snapshot.tallies_of(topic)
-            before = counts_before(tallies, np.zeros(tallies.shape[1], np.intp), 1, positions + 1)[0]
-            counts = np.diff(np.maximum.accumulate(np.rint(before).astype(np.int64)))
+        for topic in self.topic or self._biggest(snapshot, positions[0], positions[-1]):
+            counts = np.diff(texts_before(snapshot.tallies_of(topic), positions + 1))
             series.append(Series(topic, snapshot.topics[topic].label, counts.tolist()))
         return Counts(snapshot.status.stream, times, positions.tolist(), np.diff(positions).tolist(), series)
 
@@ -86,28 +96,33 @@ class HistoryQuery(StreamQuery):
         if self.after_position is not None or self.last_position is not None or not clock.size:
             if self.since or self.until:
                 raise UserError("`since` and `until` need texts with times, and don't go with positions.")
-            last = read if self.last_position is None else min(self.last_position, read)
-            return None, self._spaced(self.after_position or 0, last)
-        start = (self.since - _EPOCH) // _MILLISECOND if self.since else int(clock[FIRST].min())
-        end = (self.until - _EPOCH) // _MILLISECOND if self.until else int(clock[LAST].max()) + 1
-        edges = self._spaced(start, end)
-        timed = counts_before(clock, np.zeros(clock.shape[1], np.intp), 1, edges)[0]
-        positions = np.rint(timed).astype(np.int64)
+            ends = _range(self.after_position, self.last_position, 0, read)
+            return None, self._spaced(*(min(each, read) for each in ends))
+        since, until = (None if time is None else (time - _EPOCH) // _MILLISECOND for time in (self.since, self.until))
+        edges = self._spaced(*_range(since, until, int(clock[FIRST].min()), int(clock[LAST].max()) + 1))
         try:
-            return [_EPOCH + edge * _MILLISECOND for edge in edges.tolist()], positions
+            return [_EPOCH + edge * _MILLISECOND for edge in edges.tolist()], texts_before(clock, edges)
         except OverflowError:
             raise UserError("`since` and `until` must lie within the years 1 to 9999.") from None
 
     def _spaced(self, start: int, end: int) -> NDArray[np.int64]:
-        if end < start:
-            raise UserError("The range ends before it starts.")
         return np.rint(np.linspace(start, end, self.buckets + 1)).astype(np.int64)
 
-    def _biggest(self, snapshot: Snapshot, ends: NDArray[np.int64]) -> list[int]:
-        keys, rows = np.unique(snapshot.tallies[KEY], return_inverse=True)
-        sizes = np.diff(counts_before(snapshot.tallies, rows, len(keys), ends + 1))[:, 0]
-        ranked = keys[np.argsort(-sizes, kind="stable")][: np.count_nonzero(sizes >= 0.5)].tolist()
-        return [topic for topic in ranked if topic in snapshot.topics][: self.top]
+    def _biggest(self, snapshot: Snapshot, after: int, last: int) -> list[int]:
+        return [topic for topic in biggest_topics(snapshot.tallies, after, last) if topic in snapshot.topics][
+            : self.top
+        ]
+
+
+def _range(start: int | None, end: int | None, first: int, last: int) -> tuple[int, int]:
+    """An end that is left out is the stream's own, unless the other lies beyond that."""
+    if start is None:
+        start = first if end is None else min(first, end)
+    if end is None:
+        end = max(last, start)
+    if end < start:
+        raise UserError("The range ends before it starts.")
+    return start, end
 
 
 class EventFilter(StreamQuery):
@@ -134,16 +149,6 @@ class EventsQuery(EventFilter):
         page = found[: self.limit]
         cursor = page[-1].number if page else cursor or 0
         return EventPage(stream, [entry.event() for entry in page], cursor, len(found) > self.limit)
-
-
-class UnknownError(UserError):
-    """The stream or topic that was asked for isn't here."""
-
-
-def require_topics(snapshot: Snapshot, topics: Sequence[int]) -> None:
-    for topic in topics:
-        if topic not in snapshot.topics:
-            raise UnknownError(f"This stream has no topic {topic}, or has forgotten it.")
 
 
 def index_of(entries: Sequence[Entry], number: int) -> int:

@@ -7,7 +7,7 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
 from tracker.config.http import HttpConfig
-from tracker.web.endpoints import Api
+from tracker.web.endpoints import Api, Endpoint
 from tracker.web.gauges import ModelGauges
 from tracker.web.guard import NO_TOKEN
 from tracker.web.metrics import Metrics
@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 def serve(config: HttpConfig, metrics: Metrics, trackers: Trackers) -> Server:
     """`trackers` is called from other threads, and gives those that this process has at that moment."""
     metrics.registry.register(ModelGauges(trackers))
-    api = Api(Streams(trackers, metrics.health), metrics.health, config.stall_after.seconds)
+    api = Api(Streams(trackers, metrics.health), config.stall_after.seconds)
 
     async def page(request: Request) -> Response:
         return HTMLResponse(dashboard())
@@ -30,7 +30,7 @@ def serve(config: HttpConfig, metrics: Metrics, trackers: Trackers) -> Server:
     async def description(request: Request) -> Response:
         return JSONResponse(describe(api.endpoints))
 
-    routes = [Route("/", page), Route("/api/openapi.json", description), *map(api.route, api.endpoints)]
+    routes = [Route("/", page), Route("/api/openapi.json", description), *map(Endpoint.route, api.endpoints)]
     server = Server(config, config.port, metrics, routes)
     if server.on_loopback or config.token:
         log.info("Dashboard on %s", server.url)

@@ -1,6 +1,7 @@
 """One stream at one moment. It is copied under the tracker's lock, and worked out after the lock is free again."""
 
 import gzip
+import time
 from collections import defaultdict
 from functools import cached_property
 
@@ -21,6 +22,7 @@ class Snapshot:
         with tracker.lock:
             stream = tracker.streams[name]
             self.status, noted, history = stream.status(), stream.noted_topics(), stream.history.copy()
+            self.taken_at = time.monotonic()
         current = noted()
         self.last_number = history.last_number
         self._current = {topic.id: topic for topic in current}

@@ -2,43 +2,66 @@
 
 import time
 from bisect import bisect_right
-from collections.abc import Callable, Iterable
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from operator import attrgetter
 from threading import Lock
 from typing import NamedTuple
 
 from tracker.api import Tracker
-from tracker.records import DEFAULT_STREAM
+from tracker.errors import UserError
+from tracker.records import DEFAULT_STREAM, StreamStatus
 from tracker.topics.history import Entry, History
+from tracker.topics.stream import Stream
 from tracker.web.health import Health
-from tracker.web.queries import UnknownError
 from tracker.web.snapshot import Snapshot
 
 Trackers = Callable[[], Iterable[Tracker]]
 
 _KEPT_SNAPSHOTS = 4
-_CHEAP_SECONDS = 0.02
-_REUSE_FACTOR = 20
+# A snapshot that costs more CPU time than this goes on serving, for so many times the excess.
+_CHEAP_SECONDS, _REUSE_FACTOR = 0.02, 20
+
+
+class UnknownError(UserError):
+    """The stream or topic that was asked for isn't here."""
 
 
 class _Kept(NamedTuple):
     snapshot: Snapshot
     source: History  # another one after a restore
-    good_until: float
+    good_until: float  # for requests that came before then, however long they have waited
+
+    def serves(self, stream: Stream, asked_at: float, topics: Sequence[int]) -> bool:
+        if self.source is not stream.history:
+            return False
+        has_news = self.snapshot.last_number != stream.history.last_number
+        if not has_news and self.snapshot.status.position == stream.position:
+            return True
+        may_have_emerged = has_news and any(topic not in self.snapshot.topics for topic in topics)
+        return asked_at < self.good_until and not may_have_emerged
 
 
 class Streams:
     def __init__(self, trackers: Trackers, health: Health) -> None:
-        self.trackers = trackers
+        self._trackers = trackers
         self.health = health
         self._kept: dict[str, _Kept] = {}
-        self._taking = Lock()
+        self._keeping = Lock()
+        self._taking: defaultdict[str, Lock] = defaultdict(Lock)
 
     def owners(self) -> dict[str, Tracker]:
-        return {name: tracker for tracker in list(self.trackers()) for name in list(tracker.streams)}
+        return {name: tracker for tracker in list(self._trackers()) for name in list(tracker.streams)}
+
+    def statuses(self) -> list[StreamStatus]:
+        statuses = []
+        for tracker in list(self._trackers()):
+            with tracker.lock:
+                statuses += [stream.status() for stream in tracker.streams.values()]
+        return statuses
 
     def find(self, name: str | None) -> tuple[str, Tracker]:
-        for tracker in list(self.trackers()):
+        for tracker in list(self._trackers()):
             if (wanted := DEFAULT_STREAM if name is None else name) in tracker.streams:
                 return wanted, tracker
         owners = self.owners()
@@ -47,7 +70,7 @@ class Streams:
         if name is not None:
             raise UnknownError("This process has no such stream. /api/streams lists those it has.")
         if len(owners) > 1:
-            raise UnknownError("There are several streams: choose one with `stream`. /api/streams lists them.")
+            raise UserError("There are several streams: choose one with `stream`. /api/streams lists them.")
         return owners.popitem()
 
     def events(self, name: str | None) -> tuple[str, list[Entry], int]:
@@ -61,23 +84,29 @@ class Streams:
             return name, entries, len(entries)
         return name, entries, bisect_right(entries, committed.get(name, 0), key=attrgetter("position"))
 
-    def snapshot(self, name: str | None, with_topics: Iterable[int] = ()) -> Snapshot:
-        """A costly snapshot serves all clients for a while, unless it lacks a topic that may have emerged since."""
+    def snapshot(self, name: str | None, asked_at: float, topics: Sequence[int] = ()) -> Snapshot:
+        """A snapshot that has these topics. All requests that wait for one share it."""
         name, tracker = self.find(name)
-        with self._taking:
-            stream, kept = tracker.streams[name], self._kept.pop(name, None)
-            if kept and kept.source is stream.history:
-                no_news = kept.snapshot.last_number == stream.history.last_number
-                unchanged = no_news and kept.snapshot.status.position == stream.position
-                will_do = no_news or all(topic in kept.snapshot.topics for topic in with_topics)
-                if unchanged or (will_do and time.monotonic() < kept.good_until):
-                    self._kept[name] = kept
-                    return kept.snapshot
-            started = time.thread_time()
-            snapshot = Snapshot(tracker, name)
-            cost = time.thread_time() - started
-            good_until = time.monotonic() + max(cost - _CHEAP_SECONDS, 0) * _REUSE_FACTOR
-            self._kept[name] = _Kept(snapshot, stream.history, good_until)
+        with self._taking[name]:
+            kept = self._kept.get(name)
+            if not kept or not kept.serves(tracker.streams[name], asked_at, topics):
+                kept = _take(tracker, name)
+            self._keep(name, kept)
+        for topic in topics:
+            if topic not in kept.snapshot.topics:
+                raise UnknownError(f"This stream has no topic {topic}, or has forgotten it.")
+        return kept.snapshot
+
+    def _keep(self, name: str, kept: _Kept) -> None:
+        with self._keeping:
+            self._kept.pop(name, None)
+            self._kept[name] = kept
             if len(self._kept) > _KEPT_SNAPSHOTS:
                 del self._kept[next(iter(self._kept))]
-            return snapshot
+
+
+def _take(tracker: Tracker, name: str) -> _Kept:
+    source, started = tracker.streams[name].history, time.thread_time()
+    snapshot = Snapshot(tracker, name)
+    cost = time.thread_time() - started
+    return _Kept(snapshot, source, snapshot.taken_at + max(cost - _CHEAP_SECONDS, 0) * _REUSE_FACTOR)

@@ -1,0 +1,28 @@
+import math
+import time
+
+import pytest
+
+from tests.web.support import FED, add_event, fed, texts
+from tracker.web import streams as streams_module
+from tracker.web.health import Health
+from tracker.web.streams import Streams, UnknownError
+
+
+def test_requests_that_waited_share_a_snapshot_and_later_ones_get_a_new_one(monkeypatch):
+    monkeypatch.setattr(streams_module, "_CHEAP_SECONDS", math.inf)
+    tracker, _ = fed()
+    streams, asked_at = Streams(lambda: [tracker], Health()), time.monotonic()
+    first = streams.snapshot(None, asked_at)
+    tracker.feed(texts()[FED : FED + 10])
+    assert streams.snapshot(None, asked_at) is first
+    assert streams.snapshot(None, time.monotonic()).status.position == FED + 10
+
+
+def test_a_kept_snapshot_hides_no_topic_that_has_emerged_since():
+    tracker, _ = fed()
+    streams, asked_at = Streams(lambda: [tracker], Health()), time.monotonic()
+    with pytest.raises(UnknownError, match="no topic 900"):
+        streams.snapshot(None, asked_at, [900])
+    add_event(tracker, "emerged", 900)
+    assert 900 in streams.snapshot(None, asked_at, [900]).topics
