@@ -3,12 +3,14 @@
 import re
 import shutil
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.web.support import FED, add_event, ask, fed, served, texts
 from tracker.api import Tracker
-from tracker.records import Evidence, Example, Lifetime, Rates
+from tracker.records import Evidence, Example, Lifetime, Rates, Text
+from tracker.topics.history import NO_TOPIC, Placements
 from tracker.web.links import topic_link
 from tracker.web.page import write_report
 
@@ -200,6 +202,42 @@ def test_it_follows_the_daemon_from_standby_to_a_lost_connection(page):
         expect(page.locator(".health")).to_have_text("Live")
         page.goto("data:,")
     page.faults[:] = [fault for fault in page.faults if "net::ERR_" not in fault]
+
+
+def test_a_stalled_daemon_shows_no_topic_under_anothers_address(page):
+    with served(fed()[0], stall_after="0s") as server:
+        first, second = ask(server, "/api/topics").json["topics"][:2]
+        page.goto(topic_link(server.url, "default", first["id"]))
+        expect(page.locator("h1")).to_have_text(first["label"])
+        server.health.beat()
+        expect(page.get_by_role("alert")).to_contain_text("Stalled")
+        page.goto(topic_link(server.url, "default", second["id"]))
+        expect(page.locator("h1")).to_have_count(0)
+        expect(page).to_have_title("Topic tracker")
+        page.goto("data:,")
+
+
+def test_a_link_to_an_unknown_stream_offers_the_only_one(page, server):
+    page.goto(topic_link(server.url, "gone", 1))
+    expect(page.locator("h1")).to_have_text("No such stream here")
+    page.get_by_label("Stream", exact=True).select_option("default")
+    expect(page.locator(".band").first).to_be_visible()
+
+
+def test_a_topic_that_only_fades_from_the_start_is_not_among_the_most_changing(page, tmp_path):
+    tracker = Tracker()
+    tracker.feed([Text("")] * 6000)
+    # Topic 0 has the first 600 texts, and then each of 27 others has 200.
+    topics = np.repeat(np.arange(28), [600] + [200] * 27)
+    for topic in range(28):
+        add_event(tracker, "emerged", topic, severity="low")
+    placed = Placements(np.arange(1, 6001), np.full(6000, np.nan), topics, np.full(6000, NO_TOPIC))
+    tracker.streams["default"].history.record([], placed)
+    open_report(page, tracker, tmp_path)
+    expect(page.locator(".band")).to_have_count(26)
+    expect(page.locator(".band[data-topic='0']")).to_have_count(0)
+    page.get_by_role("button", name="Biggest").click()
+    expect(page.locator(".band[data-topic='0']")).to_have_count(1)
 
 
 def test_it_fits_a_phone_in_light_and_dark(page, server):

@@ -1,6 +1,9 @@
 // Views are functions from state to elements. Strings become text nodes, never markup.
 
-function filled(element, attributes, children) {
+function build(create, selector, attributes, children) {
+  const [tag, ...classes] = selector.split(".");
+  const element = create(tag);
+  if (classes.length) element.setAttribute("class", classes.join(" "));
   for (const [name, value] of Object.entries(attributes)) {
     if (name.startsWith("on")) element[name] = value;
     else if (name === "style") element.style.cssText = value;
@@ -11,17 +14,12 @@ function filled(element, attributes, children) {
   return element;
 }
 
-/** `h("p.note", {title}, ...children)`. Children that are false, null or empty are left out. */
-export function h(selector, attributes = {}, ...children) {
-  const [tag, ...classes] = selector.split(".");
-  return filled(document.createElement(tag), { class: classes.join(" ") || null, ...attributes }, children);
-}
+const htmlElement = (tag) => document.createElement(tag);
+const svgElement = (tag) => document.createElementNS("http://www.w3.org/2000/svg", tag);
 
-export function svg(selector, attributes = {}, ...children) {
-  const [tag, ...classes] = selector.split(".");
-  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  return filled(element, { class: classes.join(" ") || null, ...attributes }, children);
-}
+/** `h("p.note", {title}, ...children)`. Children that are false, null or empty are left out. */
+export const h = (selector, attributes, ...children) => build(htmlElement, selector, attributes, children);
+export const svg = (selector, attributes, ...children) => build(svgElement, selector, attributes, children);
 
 /** Give `parent` these children, keeping the nodes that are there, and with them focus, selection and typing. */
 export function patch(parent, children) {

@@ -29,9 +29,9 @@ export const clockOf = (time, withSeconds = false) => new Date(time).toISOString
 export const momentOf = (time, withYear = true) => `${dayOf(time, withYear)}, ${clockOf(time)}`;
 
 export function lengthOfTime(span) {
-  if (span >= 2 * DAY) return counted(span / DAY, "day");
-  if (span >= 2 * HOUR) return counted(span / HOUR, "hour");
-  return span >= 2 * MINUTE ? counted(span / MINUTE, "minute") : counted(span / SECOND, "second");
+  const units = [[DAY, "day"], [HOUR, "hour"], [MINUTE, "minute"]];
+  const [unit, name] = units.find(([each]) => span === each || span >= 2 * each) ?? [SECOND, "second"];
+  return counted(span / unit, name);
 }
 
 // OKLCH, all light enough for dark lettering. Each is far from the one or two before it.

@@ -22,15 +22,17 @@ const HEALTH = {
 const healthOf = () => HEALTH[state.connected ? (state.process?.state ?? "starting") : "disconnected"];
 
 export function titleOf() {
-  return state.detail && route().topic != null ? `${state.detail.topic.label} · ${PAGE_TITLE}` : PAGE_TITLE;
+  const topic = state.detail?.topic;
+  return topic?.id === route().topic ? `${topic.label} · ${PAGE_TITLE}` : PAGE_TITLE;
 }
 
 function streamChoice() {
   const names = Object.keys(state.process?.streams ?? {}).sort();
-  if (names.length < 2 && (names[0] ?? "default") === "default") return null;
+  if (!names.length || (names.length === 1 && state.stream?.name === "default")) return null;
   const option = (name) => h("option", { value: name, "data-key": name, selected: name === state.stream?.name }, name);
   const onchange = (event) => location.assign(address({ stream: event.target.value }));
-  return h("select", { "aria-label": "Stream", onchange }, !state.stream && h("option", { disabled: true, selected: true }, "Stream"), names.map(option));
+  const placeholder = !state.stream && h("option", { disabled: true, selected: true }, "Stream");
+  return h("select", { "aria-label": "Stream", onchange }, placeholder, names.map(option));
 }
 
 function switchTheme() {
@@ -39,10 +41,14 @@ function switchTheme() {
   dataset.theme = dark ? "light" : "dark";
 }
 
+function healthPill() {
+  const behind = healthOf() === HEALTH.active && state.process.lag > BACKLOG;
+  const [tone, name] = behind ? ["wait", `Catching up: ${whole(state.process.lag)} to go`] : healthOf();
+  return h(`span.health.${tone}`, { role: "status" }, name);
+}
+
 export function topBar() {
   const status = state.stream?.status;
-  const [tone, name] = healthOf();
-  const behind = tone === "good" && state.process.lag > BACKLOG;
   const figures = status && [
     h("span", {}, counted(status.position, "text")),
     h("span", {}, counted(status.live_topics, "live topic")),
@@ -66,7 +72,7 @@ export function topBar() {
     h("a.brand", { href: address({ stream: state.stream?.name }) }, logo, words(PAGE_TITLE)),
     streamChoice(),
     h("p.figures.note", {}, figures),
-    source.live && h(`span.health.${behind ? "wait" : tone}`, { role: "status" }, behind ? `Catching up: ${whole(state.process.lag)} to go` : name),
+    source.live && healthPill(),
     h("button.plain.theme", { "aria-label": "Switch between light and dark", onclick: switchTheme }, moon),
   );
 }
@@ -83,16 +89,18 @@ export function withoutStream() {
   const [, name, explanation] = healthOf();
   if (explanation) return message(name, h("p", {}, explanation));
   if (Object.keys(state.process.streams).length) {
-    return message("No such stream here", h("p", {}, "There is no stream ", words(`“${route().stream}”`), " here. Choose another above."));
+    const asked = words(`“${route().stream}”`);
+    return message("No such stream here", h("p", {}, "There is no stream ", asked, " here. Choose another above."));
   }
   if (state.process.state === "finished") return message("No texts", h("p", {}, "The input held no usable text."));
   return message("Waiting for the first text", h("p", {}, "Topics appear here once texts come in."));
 }
 
 export function collecting({ position, starting_texts_needed: needed }) {
+  const awaited = `${counted(needed, "more text")} with usable words ${needed === 1 ? "has" : "have"} come`;
   return message(
     "Collecting the starting set",
-    h("p", {}, `The first topics are fitted once ${counted(needed, "more text")} with usable words ${needed === 1 ? "has" : "have"} come.`),
+    h("p", {}, `The first topics are fitted once ${awaited}.`),
     h("progress", { value: position, max: position + needed, "aria-label": "The starting set" }),
     h("p.note", {}, `${counted(position, "text")} so far. The setting is model.starting_set.`),
   );

@@ -60,7 +60,8 @@ function roomiest({ top, bottom }, thickest, form, width, taken) {
     if (floor - ceiling < needed) continue;
     const [x, y] = [centre * step, (floor + ceiling) / 2];
     const worth = (floor - ceiling) * (1 - 0.3 * ((2 * x) / width - 1) ** 4);
-    const meets = (other) => 2 * Math.abs(other.x - x) < other.width + form.width && 2 * Math.abs(other.y - y) < other.height + form.height;
+    const meets = (other) =>
+      2 * Math.abs(other.x - x) < other.width + form.width && 2 * Math.abs(other.y - y) < other.height + form.height;
     if (worth > most && !taken.some(meets)) [best, most] = [{ x, y }, worth];
   }
   return best;

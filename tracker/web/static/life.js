@@ -41,7 +41,8 @@ function lifeEntry(event) {
   const [headline, body] = TELLINGS[kindOf(event)](data);
   const badge = data.severity && !data.initial && h(`span.badge.${data.severity}`, {}, `${data.severity} severity`);
   const when = h("p.note", {}, state.stream.when(event.time, data.position));
-  return h(`li.${kindOf(event)}`, { "data-key": event.id }, when, h("div", {}, h("p", {}, h("strong", {}, headline), " ", badge), body));
+  const what = h("div", {}, h("p", {}, h("strong", {}, headline), " ", badge), body);
+  return h(`li.${kindOf(event)}`, { "data-key": event.id }, when, what);
 }
 
 export function life({ events }) {
@@ -62,33 +63,39 @@ function oddsText(surprise) {
   return odds > 1e6 ? "less than once in a million times" : `roughly once in ${whole(+odds.toPrecision(1))} times`;
 }
 
+const twoDecimals = (value) => value.toFixed(2);
+
 function reasons({ spread, emergence_threshold, separation, separation_threshold, surprise }) {
-  const reason = (claim, ...figures) => h("li", {}, h("strong", {}, claim), " ", figures);
-  const figure = (value) => value.toFixed(2);
+  const reason = (claim, figures) => h("li", {}, h("strong", {}, claim), " ", figures);
+  const [apart, limit, away, needed] = [spread, emergence_threshold, separation, separation_threshold].map(twoDecimals);
+  const alike = `Their distance from each other was ${apart}; up to ${limit} counts as one subject.`;
+  const novel = `The nearest known topic was ${away} away; over ${needed} counts as another subject.`;
   return h(
     "ul.reasons",
     {},
-    reason("They were alike.", `Their distance from each other was ${figure(spread)}; up to ${figure(emergence_threshold)} counts as one subject.`),
-    separation > separation_threshold &&
-      reason("They were new.", `The nearest known topic was ${figure(separation)} away; over ${figure(separation_threshold)} counts as another subject.`),
+    reason("They were alike.", alike),
+    separation > separation_threshold && reason("They were new.", novel),
     surprise > 1 && reason("It was hardly chance.", `Unrelated texts would share so many words ${oddsText(surprise)}.`),
   );
 }
 
+function birthStory({ time, data }) {
+  if (data.initial) {
+    const startingSet = `the starting set, the stream’s first ${counted(data.position, "text")}`;
+    return `It was one of the subjects of ${startingSet}, where it had ${whole(data.support)}.`;
+  }
+  const opening = `By ${state.stream.when(time, data.position)}, ${counted(data.support, "text")}`;
+  if (data.parent == null) return `${opening} had come that no known topic explained.`;
+  return [`${opening} had something in common that `, topicLink(data.parent), " did not explain."];
+}
+
 export function birth({ events }) {
+  const why = (...content) => panel("birth", "Why it is a topic", null, null, ...content);
   const event = events.find((each) => kindOf(each) === "emerged");
-  if (!event) return panel("birth", "Why it is a topic", null, null, h("p.note", {}, "Its birth is older than the history that is kept."));
+  if (!event) return why(h("p.note", {}, "Its birth is older than the history that is kept."));
   const { data } = event;
-  const [texts, when] = [counted(data.support, "text"), state.stream.when(event.time, data.position)];
-  let story = `By ${when}, ${texts} had come that no known topic explained.`;
-  if (data.parent != null) story = [`By ${when}, ${texts} had something in common that `, topicLink(data.parent), " did not explain."];
-  if (data.initial) story = `It was one of the subjects of the starting set, the stream’s first ${counted(data.position, "text")}, where it had ${whole(data.support)}.`;
-  return panel(
-    "birth",
-    "Why it is a topic",
-    null,
-    null,
-    h("p", {}, story),
+  return why(
+    h("p", {}, birthStory(event)),
     data.evidence && !data.initial && reasons(data.evidence),
     data.examples.length > 0 && [h("h3", {}, "Among its first texts"), quotations(data.examples.slice(0, 3))],
   );

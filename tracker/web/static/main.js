@@ -1,6 +1,7 @@
 // The page's loop: load what the address asks for, draw it, and on a live page look again.
 
 import { h, patch } from "./dom.js";
+import { clamp } from "./format.js";
 import { collecting, message, titleOf, topBar, warning, withoutStream } from "./frame.js";
 import { news } from "./news.js";
 import { hideTooltip, isDragging } from "./plot.js";
@@ -25,7 +26,9 @@ function content() {
   if (topic != null) {
     const href = overview.stream === stream.name ? overview.address : address({ stream: stream.name });
     const unknown = () => message(`No topic ${topic}`, h("p", {}, "This stream never had it, or has forgotten it."));
-    return [warning(), h("a.back", { href }, "← All topics"), detail ? topicView(detail) : state.connected && unknown()];
+    const answered = state.connected && state.process.state !== "stalled";
+    const view = detail?.topic.id === topic ? topicView(detail) : answered && unknown();
+    return [warning(), h("a.back", { href }, "← All topics"), view];
   }
   if (stream.status.starting_texts_needed > 0 && !stream.topics.size && state.process.state !== "finished") {
     return [warning(), collecting(stream.status)];
@@ -53,10 +56,10 @@ async function loaded() {
   const process = await source.status();
   const name = asked.stream ?? defaultStream(process);
   if (!Object.hasOwn(process.streams, name)) return { process, stream: null, detail: null };
-  let { stream, detail } = state;
-  const moved = process.streams[name] !== stream?.status.position || process.state !== state.process?.state;
   // A loop that has stalled may hold the lock that the other answers need.
   if (process.state === "stalled") return { process };
+  let { stream, detail } = state;
+  const moved = process.streams[name] !== stream?.status.position || process.state !== state.process?.state;
   if (name !== stream?.name || moved) {
     const data = await source.overview(name);
     [stream, detail] = [data ? new Stream(data) : null, null];
@@ -72,7 +75,7 @@ async function refresh() {
   try {
     found = { ...(await loaded()), connected: true };
   } catch {
-    found = { connected: false, detail: state.detail?.topic.id === route().topic ? state.detail : null };
+    found = { connected: false };
   }
   // The reader has gone elsewhere meanwhile.
   if (load !== loads) return;
@@ -83,7 +86,7 @@ async function refresh() {
 async function poll() {
   const started = performance.now();
   if (!document.hidden || !state.process) await refresh();
-  if (source.live) setTimeout(poll, Math.min(Math.max(QUICKEST_POLL, 8 * (performance.now() - started)), SLOWEST_POLL));
+  if (source.live) setTimeout(poll, clamp(8 * (performance.now() - started), QUICKEST_POLL, SLOWEST_POLL));
 }
 
 addEventListener("redraw", draw);

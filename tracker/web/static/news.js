@@ -31,7 +31,8 @@ function ageText(notice) {
 function kindShown(topic, notice) {
   const { stream } = state;
   const age = stream.place(notice.time, notice.position) - stream.place(topic.first_time, topic.first_position);
-  return !topic.initial && age < (stream.timed ? Math.min(2 * DAY, (stream.end - stream.start) / 4) : 500) ? "emerged" : notice.kind;
+  const youth = stream.timed ? Math.min(2 * DAY, (stream.end - stream.start) / 4) : 500;
+  return !topic.initial && age < youth ? "emerged" : notice.kind;
 }
 
 function card([topic, notice], range) {
@@ -56,6 +57,7 @@ export function news(range) {
   const items = level === "alarms" ? alarms : all;
   const columns = Math.max(Math.floor(plotWidth() / 275), 1);
   const room = state.newsRows * (isNarrow() ? 2 : columns);
+  const cards = items.slice(0, room).map((item) => card(item, range));
   const levels = [["alarms", `Alarms ${whole(alarms.length)}`], ["all", `All ${whole(all.length)}`]];
   return h(
     "section.news",
@@ -73,7 +75,7 @@ export function news(range) {
       ),
     ),
     items.length
-      ? h("div.cards", { style: `--columns: ${Math.min(columns, Math.max(items.length, 2))}` }, items.slice(0, room).map((item) => card(item, range)))
+      ? h("div.cards", { style: `--columns: ${Math.min(columns, Math.max(items.length, 2))}` }, cards)
       : h("p.calm", {}, "Nothing has emerged or surged in this range."),
   );
 }

@@ -1,4 +1,4 @@
-// The geometry of the charts: smoothing, stacking, outlines and room for labels.
+// The geometry of the charts: smoothing, stacking and outlines.
 
 import { highest, lookAlike, sum } from "./format.js";
 

@@ -13,10 +13,17 @@ const CANDIDATES = 400;
 const MARKED_RISE = 1.5;
 const RANKING_BUCKETS = 60;
 const LEADS = [["changing", "Most changing"], ["biggest", "Biggest"]];
+const HINTS = [
+  "A band is as thick as its topic is busy. ▼\u00a0new or back, ◆\u00a0surge.",
+  "Drag to zoom; click a band for its topic.",
+];
 
-/** How far a topic's counts rise above its share of the whole stream: their Poisson deviance, where they are higher. */
-function unrestOf(topic, counts, texts) {
-  const share = (MARKED_RISE * topic.texts) / state.stream.status.position;
+/** How far a topic's counts rise above its usual share: their Poisson deviance, where they are higher. */
+function unrestOf(topic, counts, texts, range) {
+  const { stream } = state;
+  // The first topics are broad until others take their texts. That is no rise, and would dwarf the real ones.
+  const opening = range.from <= stream.start && texts[0] ? counts[0] / texts[0] : 0;
+  const share = MARKED_RISE * Math.max(topic.texts / stream.status.position, opening);
   const deviance = (count, usual) => (count > usual && usual > 0 ? count * Math.log(count / usual) - count + usual : 0);
   // The last term ranks those that don't rise at all.
   return sum(counts.map((count, index) => deviance(count, share * texts[index]))) + sum(counts) * 1e-9;
@@ -36,7 +43,7 @@ function bandsOf(range, alarms) {
   const all = matchingTopics().map((topic) => ({ topic, total: overall.totalOf(topic.id) }));
   const candidates = best(all.filter(({ total }) => total >= 0.5), CANDIDATES, ({ total }) => total);
   const texts = smoothed(coarse.texts, 1);
-  const unrest = ({ topic }) => unrestOf(topic, smoothed(coarse.countsOf(topic.id), 1), texts);
+  const unrest = ({ topic }) => unrestOf(topic, smoothed(coarse.countsOf(topic.id), 1), texts, range);
   return best(candidates, isNarrow() ? 12 : 26, changing ? unrest : ({ total }) => total);
 }
 
@@ -141,6 +148,6 @@ export function streamgraph(range) {
       !bands.length && svg("text.nothing", { x: width / 2, y: height / 2 }, "No topic has texts in this range."),
     ),
     range.last !== 0 && rangeMap(range),
-    h("p.hint", {}, h("span", {}, "A band is as thick as its topic is busy. ▼\u00a0new or back, ◆\u00a0surge."), h("span", {}, "Drag to zoom; click a band for its topic.")),
+    h("p.hint", {}, HINTS.map((hint) => h("span", {}, hint))),
   );
 }

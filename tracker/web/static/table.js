@@ -6,11 +6,12 @@ import { matchingTopics, panel, sparkline, stateBadge, swatch, topicLink, words 
 import { PAGE_ROWS, change, state } from "./state.js";
 
 const TREND_PARTS = 5;
+const TREND_HINT = "Its share of the range’s last fifth, against the rest";
 const COLUMNS = [
   { column: "label", name: "Topic", sign: 1, value: (row) => row.topic.label },
   { column: "activity", name: "Activity" },
   { column: "texts", name: "Texts", sign: -1, value: (row) => row.texts },
-  { column: "trend", name: "Trend", sign: -1, value: (row) => row.trend.score, title: "Its share of the range’s last fifth, against the rest" },
+  { column: "trend", name: "Trend", sign: -1, value: (row) => row.trend.score, title: TREND_HINT },
   { column: "since", name: "Since", sign: -1, value: (row) => row.topic.first_position },
   { column: "status", name: "State", sign: 1, value: (row) => row.topic.state },
 ];
@@ -25,7 +26,8 @@ function trendOf(counts, texts) {
   if (own - late < 0.5) return { score, kind: "up", text: "▲ new" };
   if (late < 0.5) return { score, kind: "flat", text: "quiet" };
   if (Math.abs(score) < 3 || Math.abs(Math.log(ratio)) < 0.2) return { score, kind: "flat", text: "steady" };
-  return ratio > 1 ? { score, kind: "up", text: `▲ ${rough(ratio)}×` } : { score, kind: "down", text: `▼ ${Math.round(100 - 100 * ratio)}%` };
+  if (ratio > 1) return { score, kind: "up", text: `▲ ${rough(ratio)}×` };
+  return { score, kind: "down", text: `▼ ${Math.round(100 - 100 * ratio)}%` };
 }
 
 function rowsOf(range) {
@@ -79,7 +81,7 @@ export function topicTable(range) {
   return panel(
     "topics",
     "Topics",
-    state.search.trim() ? `${counted(rows.length, "topic")} found` : `${counted(rows.length, "topic")} with texts in this range`,
+    `${counted(rows.length, "topic")} ${state.search.trim() ? "found" : "with texts in this range"}`,
     h("div.tools", {}, search, switcher("State", states, state.only, (only) => change({ only, rows: PAGE_ROWS }))),
     h(
       "table",

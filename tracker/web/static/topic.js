@@ -19,14 +19,19 @@ function lifeRange({ topic, events }) {
   return { from: from - margin, to: Math.min(to + margin, stream.end) };
 }
 
+/** The shortest round span that is at least this long. */
+function barSpan(least) {
+  if (!state.stream.timed) return roundNumber(least);
+  const longest = ROUND_TIMES.at(-1);
+  return ROUND_TIMES.find((each) => each >= least) ?? longest * Math.ceil(least / longest);
+}
+
 function activity(detail) {
   const { stream } = state;
   const { id } = stream.heir(detail.topic.id) ?? detail.topic;
   const range = chosenRange(lifeRange(detail));
   const [width, height] = [plotWidth(), 230];
-  const least = ((range.to - range.from) * NARROWEST_BAR) / width;
-  const longest = ROUND_TIMES.at(-1);
-  const step = stream.timed ? (ROUND_TIMES.find((each) => each >= least) ?? longest * Math.ceil(least / longest)) : roundNumber(least);
+  const step = barSpan(((range.to - range.from) * NARROWEST_BAR) / width);
   const [first, last] = [Math.floor(range.from / step), Math.ceil(range.to / step)];
   const buckets = stream.buckets({ from: first * step, to: last * step }, last - first);
   const counts = [...buckets.countsOf(id)];
@@ -37,7 +42,8 @@ function activity(detail) {
 
   const bar = (count, index) => {
     const [left, right] = [xOf(buckets.edges[index]), xOf(buckets.edges[index + 1])];
-    return count > 0.01 && svg("rect", { x: left, width: Math.max(right - left - 1, 1), y: floor - count * scale, height: count * scale, rx: 1.5 });
+    const size = { width: Math.max(right - left - 1, 1), height: count * scale };
+    return count > 0.01 && svg("rect", { x: left, y: floor - size.height, ...size, rx: 1.5 });
   };
   const gridLine = (level) => {
     const y = floor - level * scale;
@@ -57,7 +63,7 @@ function activity(detail) {
       h("p.note", {}, stream.rangeText(buckets.edges[index], buckets.edges[index + 1])),
     ];
   };
-  const note = `${stream.rangeText(range.from, range.to)} · each bar is ${stream.spanText(step).replace("24 hours", "a day").replace("60 minutes", "an hour")}`;
+  const note = `${stream.rangeText(range.from, range.to)} · each bar is ${stream.spanText(step)}`;
   return panel(
     "history",
     id === detail.topic.id ? "Its texts over time" : "The merged topic’s texts over time",
@@ -80,7 +86,7 @@ function facts({ topic }) {
     "dl.facts",
     {},
     topic.state === "merged" ? fact("Merged into", topicLink(topic.into)) : fact("Texts", whole(topic.texts)),
-    topic.state === "live" && fact("Share of the stream", percent(topic.share)),
+    topic.state === "live" && fact("Share of recent texts", percent(topic.share)),
     fact("First text", stream.when(topic.first_time, topic.first_position)),
     stream.timed && topic.last_time && fact("Last text", stream.when(topic.last_time)),
   );
@@ -110,11 +116,12 @@ async function copyLink() {
 export function topicView(detail) {
   const { topic, examples } = detail;
   const copy = h("button.plain", { onclick: copyLink }, state.copied === location.href ? "Copied" : "Copy link");
+  const tools = h("div.tools", {}, h("span.note", {}, `Topic ${topic.id}`), stateBadge(topic), copy);
   return [
     h(
       "section.subject",
       { "data-key": "subject" },
-      h("header", {}, h("h1", { tabindex: -1 }, swatch(topic.id), words(topic.label)), h("div.tools", {}, h("span.note", {}, `Topic ${topic.id}`), stateBadge(topic), copy)),
+      h("header", {}, h("h1", { tabindex: -1 }, swatch(topic.id), words(topic.label)), tools),
       h("p.chips", {}, chips(topic.keywords)),
       facts(detail),
     ),
