@@ -1,6 +1,7 @@
+import math
 import time
 from datetime import UTC, datetime, timedelta
-from threading import Event
+from threading import Event, Timer
 
 from msgspec.json import decode, encode
 from prometheus_client import CollectorRegistry
@@ -29,6 +30,15 @@ def test_a_pause_that_outlasts_a_message_holds_for_the_next_too():
         courier = courier_to(server)
         assert "HTTP 429" in courier.deliver(b"{}", time.time() + 600)
         assert "pause" in courier.deliver(b"{}", time.time() + 600)
+    assert len(server.posts) == 1
+
+
+def test_a_pause_of_centuries_can_still_be_stopped():
+    with local_webhook((503, {"Retry-After": "Fri, 31 Dec 9999 23:59:59 GMT"}, "")) as server:
+        courier = courier_to(server)
+        courier.deliver(b"{}", time.time() + 600)
+        Timer(0.1, courier.stop.set).start()
+        assert courier.deliver(b"{}", math.inf)
     assert len(server.posts) == 1
 
 

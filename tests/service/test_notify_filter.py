@@ -43,6 +43,13 @@ def test_an_event_that_waited_in_kafka_is_old_whatever_its_own_time(time):
     assert make_filter().reason_to_skip(event(time=time), NOW - 2 * HOUR, NOW) == "too_old"
 
 
+@pytest.mark.parametrize(
+    ("time", "reason"), [(at(NOW), None), (at(NOW - 2 * HOUR), "too_old"), (datetime.min, "too_old")]
+)
+def test_a_time_without_a_zone_is_utc(time, reason):
+    assert make_filter().reason_to_skip(event(time=time.replace(tzinfo=None)), NOW, NOW) == reason
+
+
 @pytest.mark.parametrize("restarted", [False, True])
 def test_a_topic_cools_down_unless_its_severity_rises(restarted):
     events = make_filter()

@@ -25,6 +25,7 @@ log = logging.getLogger(__name__)
 
 _SLACK_PACE = 1.0  # Slack takes one message a second
 _FIRST_RETRY, _LONGEST_RETRY = 1.0, 60.0
+_LONGEST_PAUSE = 24 * 3600.0  # whatever Retry-After says
 
 
 def run_notify(config: Config, stop: Flag) -> None:
@@ -64,7 +65,8 @@ class Courier:
             if not failure.passing:
                 self._pause(_FIRST_RETRY)
                 return f"the webhook refused it: {failure.reason}"
-            reason, pause = failure.reason, max(failure.retry_after or self._delay, _FIRST_RETRY)
+            reason = failure.reason
+            pause = min(max(failure.retry_after or self._delay, _FIRST_RETRY), _LONGEST_PAUSE)
             log.warning("The webhook failed (%s); the next post waits %.0f s", reason, pause)
             self._pause(pause)
             self._delay = min(2 * self._delay, _LONGEST_RETRY)

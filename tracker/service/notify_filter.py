@@ -2,6 +2,7 @@
 
 import math
 from contextlib import suppress
+from datetime import UTC
 from hashlib import blake2b
 from itertools import islice
 from typing import Literal, get_args
@@ -67,4 +68,6 @@ def _rank(event: Event) -> int:
 
 def _time(event: Event, published: float) -> float:
     """A backlog of texts gives events that are fresh in Kafka and old in the stream; a backlog of events, both."""
-    return min(event.time.timestamp(), published) if event.time else published
+    if not event.time:
+        return published
+    return min(event.time.replace(tzinfo=event.time.tzinfo or UTC).timestamp(), published)
