@@ -8,7 +8,8 @@ from selectolax.lexbor import LexborHTMLParser
 from tests.names.people import NAME, groups, records, true_groups
 from tracker.cli.main import main
 from tracker.config import Config
-from tracker.files.names import holds_names, read_labels, read_names
+from tracker.files.names import holds_names, read_names
+from tracker.names.messages import Document
 from tracker.service import names as service
 
 COUNTS = {"professor": 8, "musician": 5}
@@ -78,6 +79,7 @@ def test_bad_records_are_named_and_the_rest_are_sorted(names):
     ("given", "options", "message"),
     [
         ([{"person": NAME, "text": "x"}], [], "The record's fields are: person, text"),
+        ([{"name": "x" * 2001, "text": "x"}], [], "the name is longer than 2000 characters"),
         (records(COUNTS), ["--k", "0"], "names.k: must be at least 1"),
         (records(COUNTS), ["--method", "magic"], "kmeans, kmedoids, svd, nmf"),
         (records(COUNTS), ["--set", "names.max_documents=5"], "names.max_documents"),
@@ -128,10 +130,28 @@ def test_the_report_shows_every_document_as_masked_text(names, tmp_path):
 )
 def test_authors_as_files_hold_them(tmp_path, authors):
     path = tmp_path / "in.jsonl"
-    path.write_text(json.dumps({"name": "Ann Lee ", "text": "", "authors": authors, "label": 7}))
+    path.write_text(json.dumps({"name": "Ann Lee ", "text": "", "authors": authors}))
     [(_, [(_, document)])] = read_names(path, Config(), print)
     assert document.authors == ["Ann Lee", "Bo Chen"]
-    assert read_labels(path, Config()) == {"Ann Lee": {"1": "7"}}
+
+
+@pytest.mark.parametrize(
+    "authors",
+    ["van der Berg, Ann; Lee, Bo", "van der Berg, Ann and Lee, Bo", "van der Berg, Ann Marie; Lee, Bo"],
+)
+def test_a_surname_of_several_words_is_one_author(tmp_path, authors):
+    path = tmp_path / "in.jsonl"
+    path.write_text(json.dumps({"name": "Bo Lee", "text": "", "authors": authors}))
+    [(_, [(_, document)])] = read_names(path, Config(), print)
+    assert [each.partition(",")[0] for each in document.authors] == ["van der Berg", "Lee"]
+
+
+@pytest.mark.parametrize("missing", ["-", "NA", "#N/A", "nan"])
+def test_a_tables_missing_values_are_no_evidence(tmp_path, missing):
+    path = tmp_path / "in.jsonl"
+    path.write_text(json.dumps({"name": NAME, "text": "x"} | dict.fromkeys(["authors", "title", "url"], missing)))
+    [(_, [(_, document)])] = read_names(path, Config(), print)
+    assert document == Document("1", "x")
 
 
 def test_texts_that_happen_to_have_a_name_are_not_taken_for_requests(tmp_path):

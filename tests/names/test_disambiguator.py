@@ -55,9 +55,10 @@ class TestEveryMethod:
         copies = [Document(each, "Tom Mitchell plays the banjo") for each in "abcde"]
         assert groups(people(copies, method=method, k=k)) == {frozenset("abcde")}
 
-    def test_k_above_the_number_of_documents(self, people, method):
+    @pytest.mark.parametrize("k", [50, 10**30])
+    def test_k_above_the_number_of_documents(self, people, method, k):
         counts = dict.fromkeys(PHRASES, 1)
-        assert groups(people(documents(counts), method=method, k=50)) == true_groups(counts)
+        assert groups(people(documents(counts), method=method, k=k)) == true_groups(counts)
 
     def test_earlier_names_leave_no_trace(self, people, method):
         given = documents(THREE)
@@ -116,6 +117,12 @@ def test_the_words_near_the_name_decide(people):
         for number, each in enumerate(documents(counts))
     ]
     assert groups(people(pages)) == true_groups(counts)
+
+
+def test_a_byline_makes_no_one_a_co_author(people):
+    stories = ["won the marathon", "opened a bakery", "was jailed for fraud", "conducts an opera", "breeds alpacas"]
+    pages = [Document(story, f"{NAME} {story}") for story in stories]
+    assert people([replace(each, authors=["Ines Okonkwo"]) for each in pages]) == people(pages)
 
 
 def test_co_authors_link_papers(people):

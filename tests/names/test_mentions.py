@@ -17,6 +17,7 @@ from tracker.names.messages import Document
         ("J Lee", "Jae-Nam Lee; Kim Lee", ["Jae-Nam Lee"]),
         ("Jaguar", "A jaguar, not jaguars", ["jaguar"]),
         ("王伟", "教授王伟说", ["王伟"]),
+        ("Tom Mitchell", "教授Tom Mitchell说", ["Tom Mitchell"]),
     ],
 )
 def test_full_mentions(name, text, full):
@@ -34,6 +35,13 @@ def test_an_excerpt_has_the_opening_and_the_passage_of_a_long_page():
 def test_authors_give_co_authors_and_the_first_name():
     found = excerpt(Name("J Lee"), Document(1, "A paper", authors=["Lee, Jiang", "Young-Gul Kim", "K. Lee"]))
     assert (found.contacts, found.first_names) == ({"y kim", "k lee"}, {"jiang"})
+
+
+@pytest.mark.parametrize(
+    ("text", "contacts"), [("A paper", {"b kim"}), ("Ann Lee; Bo Kim. A paper", {"b kim"}), ("Ann Lee won", set())]
+)
+def test_authors_without_the_person_are_co_authors_unless_they_write_about_them(text, contacts):
+    assert excerpt(Name("Ann Lee"), Document(1, text, authors=["Bo Kim"])).contacts == contacts
 
 
 @pytest.mark.parametrize("authors", [["Wang Wei", "Ann Lee"], ["Wang W", "Lee AB"], ["Wang, W.", "Lee, A. B."]])

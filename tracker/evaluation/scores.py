@@ -12,6 +12,8 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from statistics import median
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from tracker.errors import UserError
 from tracker.records import Assignment, Event
 
@@ -21,7 +23,7 @@ FINDING_SIZE = 5
 TopicKey = tuple[str, int]
 
 
-class Truth(NamedTuple):
+class Truth(Struct, frozen=True, gc=False):
     stream: str
     id: str
     label: str | None
@@ -74,13 +76,13 @@ def score_stream(truth: Iterable[Truth], outcome: Outcome, starting_set: int) ->
     arrivals: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
     table: Counter[tuple[str, Hashable]] = Counter()
     read: Counter[str] = Counter()
-    for number, (stream, text_id, label) in enumerate(truth):
-        if (stream, text_id) not in outcome.topics:
-            raise UserError(f"The text {text_id!r} has no assignment. Is this the replay of that file?")
-        if label is not None:
-            arrivals[label, stream].append(read[stream])
-            table[label, outcome.topics[stream, text_id] or number] += 1
-        read[stream] += 1
+    for number, text in enumerate(truth):
+        if (text.stream, text.id) not in outcome.topics:
+            raise UserError(f"The text {text.id!r} has no assignment. Is this the replay of that file?")
+        if text.label is not None:
+            arrivals[text.label, text.stream].append(read[text.stream])
+            table[text.label, outcome.topics[text.stream, text.id] or number] += 1
+        read[text.stream] += 1
     if not table:
         raise UserError("No text has a label.")
 

@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from tracker.config import Config
 from tracker.config.input import InputConfig
 from tracker.config.names import NamesConfig
-from tracker.errors import RecordError, UserError
+from tracker.errors import RecordError
 from tracker.files.decoder import MAX_NAME_LENGTH, Decoder
 from tracker.files.fields import Fields, getter, listed, parse_json, whole
 from tracker.files.reader import Reader, Record, Rejection, rejection
@@ -24,7 +24,7 @@ from tracker.names.parts import in_parts
 Reject = Callable[[Rejection], None]
 
 _NAME, _RANK, _URL, _TITLE, _AUTHORS = map(getter, ("name", "rank", "url", "title", "authors"))
-_NO_RANK = ("", "-", "na", "n/a", "#n/a", "nan", "null", "none")
+_MISSING = ("", "-", "na", "n/a", "#n/a", "nan", "null", "none")  # as tables write it
 _WHOLE_NUMBER = re.compile(r"#?([1-9]\d{0,2}(?:[,.' \xa0\u202f]\d{3})+|\d+)(?:[.,]0{0,2})?")
 _AUTHOR_SEPARATOR = re.compile(r"[;|\n]| and ")
 _QUOTED = re.compile(r"'([^']*)'|\"([^\"]*)\"")
@@ -39,15 +39,23 @@ def records_by_name(
     for record in reader.records():
         if isinstance(record, Rejection):
             reject(record)
-        elif isinstance(name := _NAME(record.fields), str | int) and 0 < len(str(name).strip()) <= MAX_NAME_LENGTH:
-            name = whole(str(name)).strip()
+            continue
+        try:
+            name = _name(record.fields)
             name = spellings.setdefault(" ".join(unicodedata.normalize("NFC", name).split()), name)
             records.setdefault(name, []).append(record)
-        else:
-            error = RecordError(f"no name in the field name. The record's fields are: {listed(record.fields)}")
+        except RecordError as error:
             reject(rejection(record.number, record.line, error, ""))
         advance()
     return records
+
+
+def _name(fields: Fields) -> str:
+    if not isinstance(value := _NAME(fields), str | int) or not (name := str(value).strip()):
+        raise RecordError(f"no name in the field name. The record's fields are: {listed(fields)}")
+    if len(name) > MAX_NAME_LENGTH:
+        raise RecordError(f"the name is longer than {MAX_NAME_LENGTH} characters")
+    return whole(name)
 
 
 class DocumentDecoder:
@@ -86,7 +94,7 @@ class DocumentDecoder:
 
 def _rank(value: object) -> float | None:
     written = str(value).strip().lower()
-    if written in _NO_RANK:
+    if written in _MISSING:
         return None
     try:
         number = _WHOLE_NUMBER.fullmatch(written) if isinstance(value, str) else None
@@ -101,7 +109,8 @@ def _rank(value: object) -> float | None:
 def _line(value: object, field: str) -> str | None:
     if not isinstance(value, str | int | float | None):
         raise RecordError(f"the {field} is not a string")
-    return None if value is None else whole(str(value).strip()[:MAX_NAME_LENGTH]) or None
+    written = str(value).strip()[:MAX_NAME_LENGTH]
+    return None if written.lower() in _MISSING else whole(written)
 
 
 def _authors(value: object) -> list[str] | None:
@@ -112,13 +121,21 @@ def _authors(value: object) -> list[str] | None:
         except RecordError:
             value = ["".join(groups) for groups in _QUOTED.findall(str(value))]
     if isinstance(value, str):
-        value = _AUTHOR_SEPARATOR.split(value)
-        # "Lee, Ann" is one person, and "Ann Lee, Bo Chen" two.
-        value = [name for each in value for name in (each.split(",") if " " in each.strip().split(",")[0] else [each])]
+        value = _AUTHOR_SEPARATOR.split(value) if ";" in value else _parted_by_commas(value)
     if not isinstance(value, list | None):
         raise RecordError("the authors are not a list of names")
     names = (_line(_NAME(each) if isinstance(each, dict) else each, "author") for each in value or [])
     return list(filter(None, names)) or None
+
+
+def _parted_by_commas(cell: str) -> list[str]:
+    """Two people are `Ann Lee, Bo Chen`, and one is `Lee, Ann Marie` or `van der Berg, Ann`."""
+    names: list[str] = []
+    for written in _AUTHOR_SEPARATOR.split(cell):
+        pieces = written.split(",")
+        lengths = [len(piece.split()) for piece in pieces]
+        names += [written] if lengths[0] == 1 or lengths[1:] == [1] else pieces
+    return names
 
 
 def read_names(path: Path, config: Config, reject: Reject) -> Iterator[tuple[str, list[tuple[Fields, Document]]]]:
@@ -130,19 +147,6 @@ def read_names(path: Path, config: Config, reject: Reject) -> Iterator[tuple[str
         records = by_name.pop(name)
         if documents := decoder.documents(records, reject):
             yield name, [(each.fields, documents[each.number]) for each in records if each.number in documents]
-
-
-def read_labels(path: Path, config: Config, field: str = "label") -> dict[str, dict[str, str]]:
-    """Each name's true labels by document id. Documents without a label are left out."""
-    label_of = getter(field)
-    labels: dict[str, dict[str, str]] = {}
-    for name, documents in read_names(path, config, lambda _: None):
-        for fields, document in documents:
-            if (label := label_of(fields)) is not None and str(label).strip():
-                labels.setdefault(name, {})[str(document.id)] = str(label).strip()
-    if not labels:
-        raise UserError(f"No document of {path} has a label in the field {field}. Name it with --label-field.")
-    return labels
 
 
 def holds_names(path: Path, config: Config) -> bool:

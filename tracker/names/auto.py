@@ -63,7 +63,7 @@ def _link(evidence: Evidence, commonness: float, model: Model, k: int | None) ->
     merges = tree(probability(model.context.log_odds(cues)))
     if k:
         merges[:, 2] = np.arange(len(merges))  # or merges at one height would give fewer than k
-        return np.asarray(fcluster(merges, k, "maxclust"), np.int64)
+        return np.asarray(fcluster(merges, min(k, table.size), "maxclust"), np.int64)
     clusters = fcluster(merges, 1 - SAME_PERSON, "distance")
     # A document without a word is nobody's, however likely the main person is.
     return np.where(np.bincount(table.documents, minlength=table.size), clusters, -1 - np.arange(table.size))

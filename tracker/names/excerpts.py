@@ -6,6 +6,8 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from tracker.names.mentions import Mention, Name
 from tracker.names.messages import Document
 
@@ -41,6 +43,8 @@ class Excerpt(NamedTuple):
 
 
 def excerpt(name: Name, document: Document) -> Excerpt:
+    if _has_byline(name, document):
+        document = replace(document, authors=None)
     title = unicodedata.normalize("NFC", document.title or "")
     body = unicodedata.normalize("NFC", document.full_text(_SEARCHED))
     mentions = name.mentions(body)
@@ -69,6 +73,15 @@ def excerpt(name: Name, document: Document) -> Excerpt:
         {given[0] for given in forms if given and len(given[0]) > 1} if len(name.words[0]) == 1 else set(),
         {given[1][0] for given in forms if len(given) > 1} if len(name.given) == 1 else set(),
     )
+
+
+def _has_byline(name: Name, document: Document) -> bool:
+    """Whether the authors wrote about the person, not with them. A citation's text lists its authors, or no one."""
+    authors = (document.authors or [])[:_MOST_AUTHORS]
+    if not authors or authors[0] in (document.text or "") or any(name.fits(Name(each)) for each in authors):
+        return False
+    unsigned = unicodedata.normalize("NFC", replace(document, authors=None).full_text(_SEARCHED))
+    return any(mention.full for mention in name.mentions(unsigned))
 
 
 def without_templates(excerpts: Sequence[Excerpt]) -> list[str]:

@@ -69,8 +69,8 @@ class Name:
         found: list[Mention] = []
         for match in islice(self._surnames.finditer(folded), _MOST_SURNAMES):
             start, end = match.span()
-            # Scripts without spaces have no word boundaries to check.
-            if self.surname.isascii() and (folded[start - 1 : start].isalpha() or folded[end : end + 1].isalpha()):
+            # Scripts without spaces have no word boundaries to check, and no lower case.
+            if self.surname.isascii() and (folded[start - 1 : start].islower() or folded[end : end + 1].islower()):
                 continue
             if "@" in folded[max(start - 40, 0) : end + 40] and "@" in _chunk(folded, start):
                 continue
@@ -85,7 +85,7 @@ class Name:
         if not self.given:
             return Mention(start, end, True)
         first = start - len(self._usual)
-        if first >= earliest and folded.startswith(self._usual, first) and not folded[first - 1 : first].isalpha():
+        if first >= earliest and folded.startswith(self._usual, first) and not folded[first - 1 : first].islower():
             return Mention(first, end, True, self._given)
         if before := _BEFORE.match(folded, max(start - 60, min(earliest, start)), start):
             words = before.captures(1)[: len(self.given) + 2]  # nearest first

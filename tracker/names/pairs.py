@@ -68,7 +68,7 @@ def term_weights(terms: Terms, network: Network) -> Array:
 def telling_meanings(evidence: Evidence, genres: Genres) -> Array:
     """Unit vectors without the documents' genres. Those of an unknown language are all alike, so they fade out."""
     trust = np.clip(2 - 4 * evidence.terms.unknown, 0, 1)
-    return unit(genres.removed(evidence.meanings)) * np.sqrt(trust, dtype=np.float32)
+    return np.asarray(unit(genres.removed(evidence.meanings)) * np.sqrt(trust, dtype=np.float32))
 
 
 def pair_cues(evidence: Evidence, products: list[Array], meanings: Array) -> list[Array]:

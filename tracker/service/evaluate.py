@@ -13,47 +13,33 @@ from tracker.evaluation.matching import learned_keywords, match_topics
 from tracker.evaluation.names import score_names
 from tracker.evaluation.scores import Truth, outcome_of, score_stream
 from tracker.files.decoder import Decoder
-from tracker.files.fields import getter
-from tracker.files.names import read_labels
-from tracker.files.reader import Reader, Record, Rejection
+from tracker.files.fields import Fields, getter
+from tracker.files.names import read_names
+from tracker.files.reader import Reader, Rejection
 from tracker.files.results import ASSIGNMENTS, EVENTS, REJECTED
 from tracker.names.messages import NameResult
-from tracker.records import Assignment, Event
+from tracker.records import Assignment, Event, Text
 
 Line = TypeVar("Line")
 Scores = dict[str, float | None]
+Advance = Callable[[int, int | None], None]  # is told the bytes read so far, and the file's size
 
 
-def evaluate_replay(
-    labelled: Path, folder: Path, config: Config, label_field: str, advance: Callable[[int, int | None], None]
-) -> Scores:
-    """`advance` is told the bytes of `labelled` read so far, and its size."""
+def evaluate_replay(labelled: Path, folder: Path, config: Config, label_field: str, advance: Advance) -> Scores:
     events = list(_lines(folder / EVENTS, Event))
     outcome = outcome_of(events, _lines(folder / ASSIGNMENTS, Assignment))
     rejections = folder / REJECTED
     rejected = {each.record for each in _lines(rejections, Rejection)} if rejections.exists() else set()
 
-    decoder = Decoder(replace(config.input, fields=replace(config.input.fields, timestamp="")))
     label_of = getter(label_field)
     truth, true_keywords = [], {}
-    with Reader(labelled, config.input) as reader:
-        for record in reader.records():
-            if (record.number if isinstance(record, Record) else record.record) in rejected:
-                continue
-            try:
-                if isinstance(record, Rejection):
-                    raise RecordError(record.reason)
-                text = decoder.record(record.fields)
-            except RecordError as error:
-                raise UserError(f"{reader.name}, line {record.line}: {error}. Use the replay's settings.") from None
-            label = _label(label_of(record.fields))
-            truth.append(Truth(text.stream, text.id or str(record.number), label))
-            if label not in true_keywords and isinstance(words := record.fields.get("label_keywords"), list):
-                true_keywords[label] = list(map(str, words))
-            if record.number % 2000 == 0:
-                advance(reader.position, reader.size)
-    if all(each.label is None for each in truth):
-        raise UserError(f"No text of {labelled} has a label in the field {label_field}. Name it with --label-field.")
+    for fields, text in _replayed(labelled, config, rejected, advance):
+        label = _label(label_of(fields))
+        truth.append(Truth(text.stream, text.id, label))
+        if label and label not in true_keywords and isinstance(words := fields.get("label_keywords"), list):
+            true_keywords[label] = list(map(str, words))
+    if not any(each.label for each in truth):
+        raise _unlabelled(labelled, label_field)
 
     scores: Scores = score_stream(truth, outcome, config.model.starting_set)._asdict()
     if true_keywords:
@@ -62,10 +48,40 @@ def evaluate_replay(
     return scores | {"texts": len(truth), "rejected": len(rejected)}
 
 
+def _replayed(path: Path, config: Config, rejected: set[int], advance: Advance) -> Iterator[tuple[Fields, Text]]:
+    """The records that the replay took, each with its text under the id that the replay gave it."""
+    decoder = Decoder(replace(config.input, fields=replace(config.input.fields, timestamp="")))
+    with Reader(path, config.input) as reader:
+        for number, record in enumerate(reader.records(), 1):
+            if number in rejected:
+                continue
+            try:
+                if isinstance(record, Rejection):
+                    raise RecordError(record.reason)
+                text = decoder.record(record.fields)
+            except RecordError as error:
+                raise UserError(f"{reader.name}, line {record.line}: {error}. Use the replay's settings.") from None
+            text.id = text.id or str(number)
+            yield record.fields, text
+            if number % 2000 == 0:
+                advance(reader.position, reader.size)
+
+
 def evaluate_names(labelled: Path, results: Path, config: Config, label_field: str) -> Scores:
     found = {each.name: [cluster.documents for cluster in each.clusters] for each in _lines(results, NameResult)}
-    true = read_labels(labelled, config, label_field)
+    label_of = getter(label_field)
+    true: dict[str, dict[str, str]] = {}
+    for name, documents in read_names(labelled, config, lambda _: None):
+        for fields, document in documents:
+            if label := _label(label_of(fields)):
+                true.setdefault(name, {})[str(document.id)] = label
+    if not true:
+        raise _unlabelled(labelled, label_field)
     return score_names(true, found)._asdict() | {"names": len(true)}
+
+
+def _unlabelled(path: Path, field: str) -> UserError:
+    return UserError(f"No record of {path} has a label in the field {field}. Name it with --label-field.")
 
 
 def _label(value: object) -> str | None:
