@@ -72,7 +72,7 @@ def _colour(place: int, cluster: Cluster) -> str:
 
 
 def _person(place: int, cluster: Cluster, documents: str) -> str:
-    more = [keyword for keyword in cluster.keywords if keyword not in cluster.label]
+    more = [keyword for keyword in cluster.keywords if keyword not in cluster.label.split(", ")]
     return (
         f'<details><summary><span class="size {_colour(place, cluster)}">{len(cluster.documents):,}</span>'
         f'<span><strong>{escape(cluster.label)}</strong> <span class="note">{escape(", ".join(more))}</span></span>'
@@ -89,7 +89,7 @@ def _document(name: Name, document: Document, config: TextConfig) -> str:
     heading = shown(document.title or "") or escape(str(document.id))
     if document.url and _LINK.fullmatch(document.url):
         heading = f'<a href="{escape(document.url)}" rel="noreferrer">{heading}</a>'
-    rank = "" if document.rank is None else f"rank {document.rank:g}"
+    rank = "" if document.rank is None else f"rank {document.rank:.16g}"
     facts = " · ".join(filter(None, [str(document.id), rank, host_of(document.url or "")]))
     return f'<li>{heading} <span class="note">{escape(facts)}</span><p>{shown(_passage(name, document))}</p></li>'
 
@@ -98,5 +98,5 @@ def _passage(name: Name, document: Document) -> str:
     """From just before a mention of the name, other than one in the title."""
     text = unicodedata.normalize("NFC", document.text or "").removeprefix(f"{document.title}\n")[:100_000]
     start = next((mention.start for mention in name.mentions(text) if mention.full), 0)
-    word = _WORD_START.search(text, start - 50) if start > 50 else None
+    word = _WORD_START.search(text, start - 50, start + 1) if start > 50 else None
     return f"… {text[word.start() : start + 3000]}" if word else text[:3000]
