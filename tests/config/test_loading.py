@@ -52,6 +52,11 @@ def test_a_file_from_windows_reads_the_same(tmp_path, encoding):
         ("model: {weighting: bm25}", r"model\.weighting: .*tfidf or raw"),
         ("model: {window: 50}\nmodel: {quantile: 0.5}", "line 2: .*model is given twice"),
         ("model:\n\twindow: 5", "line 2: not valid YAML"),
+        ("kafka: {client: fast}", r"as in kafka\.client\.NAME"),
+        ("kafka: {bootstrap_servers: 'broker:90920'}", "port up to 65535"),
+        ("kafka: {partitions: 99999999999}", r"kafka\.partitions: .*<= 100000"),
+        ("kafka: {session_timeout: 52w}", "from 1s to 1d"),
+        pytest.param(f"model: {{window: {'9' * 5000}}}", r"model\.window", id="endless number"),
         ("- a", "must hold sections"),
         ("text: {ignore: [Zürich]}".encode("cp1252"), "Save it as UTF-8"),
     ],
@@ -66,3 +71,16 @@ def test_a_secret_comes_from_a_file_and_is_never_shown(tmp_path):
     config = load_config(overrides={"http.token": f"file:{tmp_path / 'token'}"}, environment={})
     assert config.http.token.reveal() == "correct horse battery"
     assert "horse" not in repr(config) + str(to_plain(config))
+
+
+@pytest.mark.parametrize("written", ["*{}", "!{}", "!a{}!b", "!secret {}", "[{}]", "{{{}}}"])
+def test_a_secret_that_yaml_reads_as_something_else_is_refused_and_not_shown(tmp_path, written):
+    token = written.format("correct-horse-battery")
+    with pytest.raises(UserError, match="quote") as raised:
+        from_file(tmp_path, f"http:\n  token: {token}\n")
+    assert "horse" not in str(raised.value)
+    assert from_file(tmp_path, f"http:\n  token: '{token}'\n").http.token.reveal() == token
+
+
+def test_a_null_section_is_empty(tmp_path):
+    assert from_file(tmp_path, "kafka: {client: null}\nmodel: ~") == Config()

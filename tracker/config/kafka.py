@@ -58,7 +58,7 @@ class KafkaConfig(Section, frozen=True):
     bootstrap_servers: Annotated[str | tuple[str, ...], doc("A broker's host:port, or a list.")] = "localhost:9092"
     group_id: Annotated[str, doc("The daemon's consumer group; workers add a suffix.", min_length=1)] = "tracker"
     topics: KafkaTopics = KafkaTopics()
-    partitions: Annotated[int, doc("Partitions of each topic that has to be created.", ge=1)] = 1
+    partitions: Annotated[int, doc("Partitions of each topic that has to be created.", ge=1, le=100_000)] = 1
     start: Annotated[str, doc("Where a new group starts: earliest, latest or a time such as 2026-01-31.")] = "earliest"
     keyed_by_stream: Annotated[bool, doc("Producers key texts by stream, so instances can share partitions.")] = False
     analyzed: Annotated[bool, doc("The daemon reads the analyze-workers' topic in place of the texts.")] = False
@@ -74,19 +74,24 @@ class KafkaConfig(Section, frozen=True):
 
     def __post_init__(self) -> None:
         for server in self.servers or [""]:
-            if not re.fullmatch(r"(\[[0-9A-Fa-f:]+\]|[\w.-]+)(:\d{1,5})?", server):
-                raise ValueError("bootstrap_servers: write each broker as host:port")
+            address = re.fullmatch(r"(?:\[[0-9A-Fa-f:]+\]|[\w.-]+)(?::(\d{1,5}))?", server)
+            if not address or int(address[1] or 0) > 65535:
+                raise ValueError("bootstrap_servers: write each broker as host:port, with a port up to 65535")
         if self.start not in ("earliest", "latest"):
             try:
                 self.start_time()
             except ValueError:
                 raise ValueError("start: must be earliest, latest or a time such as 2026-01-31T08:00:00Z") from None
-        if self.session_timeout.seconds < 1:
-            raise ValueError("session_timeout: must be at least 1s")
+        if not 1 <= self.session_timeout.seconds <= 86_400:
+            raise ValueError("session_timeout: must be from 1s to 1d")
 
     @property
     def servers(self) -> list[str]:
         return [self.bootstrap_servers] if isinstance(self.bootstrap_servers, str) else list(self.bootstrap_servers)
+
+    @property
+    def daemon_input(self) -> str:
+        return self.topics.analyzed if self.analyzed else self.topics.texts
 
     def start_time(self) -> datetime:
         time = datetime.fromisoformat(self.start)

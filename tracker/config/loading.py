@@ -2,6 +2,7 @@
 
 import difflib
 import os
+import re
 from collections.abc import Iterator, Mapping
 from functools import reduce
 from pathlib import Path
@@ -22,6 +23,7 @@ from tracker.config.values import Section, Written
 from tracker.errors import UserError
 
 ENVIRONMENT_PREFIX = "TRACKER_"
+_NOTHING = ("", "null", "~", None)
 
 SomeSection = TypeVar("SomeSection", bound=Section)
 
@@ -63,7 +65,7 @@ def to_plain(section: Section) -> Any:
 
 def from_plain(tree: Any, section: type[SomeSection]) -> SomeSection:
     try:
-        return msgspec.convert(tree, section, strict=False, dec_hook=lambda kind, value: kind.parse(str(value)))
+        return msgspec.convert(tree, section, strict=False, dec_hook=_parsed)
     except msgspec.ValidationError as error:
         reason, _, where = str(error).partition(" - at `$.")
         key = where.rstrip("`")
@@ -73,6 +75,12 @@ def from_plain(tree: Any, section: type[SomeSection]) -> SomeSection:
         if f"{key}.{name}" in keys:
             key, reason = f"{key}.{name}", rest
         raise UserError(f"Bad value for {key}: {reason}") from None
+
+
+def _parsed(kind: type[Written], value: Any) -> Written:
+    if not isinstance(value, str | int | float):
+        raise ValueError("expected one value; in a file, put it in quotes")
+    return kind.parse(str(value))
 
 
 def setting_types(section: inspect.Type | None = None, prefix: str = "") -> dict[str, inspect.Type]:
@@ -107,6 +115,12 @@ class _Loader(yaml.BaseLoader):
             seen.add(str(key.value))
         return super().construct_mapping(node, deep)
 
+    def compose_node(self, parent: yaml.Node | None, index: Any) -> Any:
+        # `!word` would be dropped without a sign, and with it a token that starts so.
+        if getattr(event := self.peek_event(), "tag", None):  # type: ignore[no-untyped-call]
+            raise yaml.MarkedYAMLError(problem="found a tag", problem_mark=event.start_mark)
+        return super().compose_node(parent, index)
+
 
 def _read(path: Path) -> Mapping[str, Any]:
     try:
@@ -114,11 +128,12 @@ def _read(path: Path) -> Mapping[str, Any]:
     except OSError as error:
         raise UserError(f"Can't read the config file {path}: {error.strerror}") from None
     except yaml.MarkedYAMLError as error:
-        # The error's own message quotes the line, which may hold a secret.
+        # The error's own message quotes the line, which may hold a secret. So may the name of an alias or a tag.
         line = error.problem_mark.line + 1 if error.problem_mark else 1
+        problem = re.sub(r"^but |(?:(?<=alias)|(?<=handle)) .*", "", error.problem or "")
         raise UserError(
-            f"{path}, line {line}: not valid YAML: {error.problem}. "
-            "Indent with plain spaces, not tabs or no-break spaces, and put one after each colon."
+            f"{path}, line {line}: not valid YAML: {problem}. Indent with plain spaces, not tabs or no-break spaces, "
+            "put one after each colon, and quote a value that starts with a symbol."
         ) from None
     except yaml.YAMLError:
         raise UserError(f"{path} is not UTF-8 or UTF-16 text. Save it as UTF-8.") from None
@@ -135,9 +150,11 @@ def _flatten(
         key = f"{prefix}{name}"
         kind, parent = (_bare(keys[each]) if each in keys else None for each in (key, key.rpartition(".")[0]))
         if isinstance(kind, inspect.DictType) or any(known.startswith(f"{key}.") for known in keys):
-            if not isinstance(value, Mapping) and value not in ("", None):
-                raise UserError(f"{key} is a section, not a value. Set a key in it, as in {_nearest(key, keys)}.")
-            yield from _flatten(value or {}, f"{key}.", keys)
+            if isinstance(value, Mapping):
+                yield from _flatten(value, f"{key}.", keys)
+            elif value not in _NOTHING:
+                example = f"{key}.NAME" if kind else _nearest(key, keys)
+                raise UserError(f"{key} is a section, not a value. Set a key in it, as in {example}.")
         elif kind:
             yield key, _typed(value, kind)
         elif isinstance(parent, inspect.DictType):
@@ -163,11 +180,11 @@ def _typed(value: Any, kind: inspect.Type) -> Any:
     if not isinstance(value, str):
         return value
     choices = {type(choice) for choice in getattr(kind, "types", [kind])}
-    if inspect.NoneType in choices and value in ("", "null", "~"):
+    if inspect.NoneType in choices and value in _NOTHING:
         return None
     if inspect.BoolType in choices:
         return yaml.SafeLoader.bool_values.get(value.lower(), value)
-    if inspect.IntType in choices and value.removeprefix("-").isdecimal():
+    if inspect.IntType in choices and re.fullmatch(r"-?\d{1,18}", value):
         return int(value)
     if inspect.VarTupleType in choices and (inspect.StrType not in choices or "," in value or value.startswith("[")):
         return [item for part in value.strip("[]").split(",") if (item := part.strip(" \"'"))]
