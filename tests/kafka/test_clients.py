@@ -85,6 +85,8 @@ def test_client_settings_pass_through(broker):
     [
         ("isolation_level", "can't be set"),
         ("sasl_plain_password", "can't be set"),
+        ("security_protocol", "can't be set"),  # the library takes one that it doesn't know for plain text
+        ("batch_size", "can't be set"),
         ("request_timeout", "Did you mean kafka.client.request_timeout_ms"),
         ("request_timeout_ms", "values such as 30000"),
     ],

@@ -2,7 +2,7 @@
 
 Its `send` costs more for each record than the engine does for each text. So the records are encoded here, in Kafka's
 record format 2, and the producer does the rest: sequence numbers, compression, retries and transactions. That
-takes private parts of the library, as does the mend for its consumer at the end.
+takes private parts of the library.
 """
 
 from collections.abc import Iterator, Sequence
@@ -10,9 +10,8 @@ from typing import Any, NamedTuple
 
 from kafka import KafkaProducer, TopicPartition
 from kafka.producer.producer_batch import ProducerBatch
-from kafka.record.default_records import DefaultRecordBatch
 from kafka.record.memory_records import MemoryRecordsBuilder
-from kafka.record.util import decode_varint, encode_varint
+from kafka.record.util import encode_varint
 
 Headers = tuple[tuple[str, bytes], ...]
 
@@ -108,17 +107,3 @@ def _runs(messages: Sequence[Message], batch_bytes: int) -> Iterator[tuple[Messa
 def _encode_headers(headers: Headers) -> bytes:
     fields = [field for name, value in headers for field in (name.encode(), value)]
     return _varint[len(headers)] + b"".join(_varint[len(field)] + field for field in fields)
-
-
-def _read_record(batch: DefaultRecordBatch, read: Any = DefaultRecordBatch._read_msg) -> Any:
-    """Brokers take a header name that isn't UTF-8, and kafka-python would never get past it. It becomes `???`."""
-    while True:
-        try:
-            return read(batch)
-        except UnicodeDecodeError as error:
-            length, start = decode_varint(batch._buffer, batch._pos)
-            at = batch._buffer.rindex(error.object, start, start + length)
-            batch._buffer[at : at + len(error.object)] = b"?" * len(error.object)
-
-
-DefaultRecordBatch._read_msg = _read_record

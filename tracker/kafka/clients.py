@@ -14,15 +14,16 @@ from tracker.config.kafka import KafkaConfig, TlsConfig
 from tracker.errors import UserError
 from tracker.kafka.batches import BatchProducer
 from tracker.kafka.failures import connection_errors, raise_if_lasting, unreachable
+from tracker.kafka.header_names import tolerate_bad_header_names
 
 Client = TypeVar("Client", KafkaAdminClient, KafkaConsumer, BatchProducer)
 
-# Exactly once rests on these, or they have a setting of their own that keeps a secret.
+# Exactly once rests on these, or they follow from settings of our own.
 _RESERVED = {
     *("acks", "enable_idempotence", "transactional_id", "isolation_level", "enable_auto_commit", "auto_offset_reset"),
     *("bootstrap_servers", "group_id", "session_timeout_ms", "partition_assignment_strategy", "partitioner"),
     *("sasl_plain_username", "sasl_plain_password", "ssl_password", "ssl_cafile", "ssl_certfile", "ssl_keyfile"),
-    *("ssl_context", "ssl_crlfile", "ssl_ciphers"),
+    *("ssl_context", "ssl_crlfile", "ssl_ciphers", "security_protocol", "batch_size"),
     *("key_serializer", "value_serializer", "key_deserializer", "value_deserializer"),
 }
 
@@ -36,6 +37,7 @@ class Clients:
         self._passed_through = _passed_through(config.client)
         tls, sasl = config.tls, config.sasl
         encrypted = bool(tls.enabled or tls.ca_file or tls.cert_file)
+        logs_in = bool(sasl.mechanism or "sasl_mechanism" in config.client)
         self._common: dict[str, Any] = {
             "bootstrap_servers": config.servers,
             "bootstrap_timeout_ms": int(config.connect_timeout.seconds * 1000),
@@ -44,7 +46,7 @@ class Clients:
             "metadata_max_age_ms": 30_000,
             "metrics_enabled": False,
             "allow_auto_create_topics": False,
-            "security_protocol": ("SASL_" if sasl.mechanism else "") + ("SSL" if encrypted else "PLAINTEXT"),
+            "security_protocol": ("SASL_" if logs_in else "") + ("SSL" if encrypted else "PLAINTEXT"),
             "ssl_context": _tls_context(tls, self._passed_through) if encrypted else None,
             "sasl_mechanism": sasl.mechanism,
             "sasl_plain_username": sasl.username,
@@ -56,6 +58,7 @@ class Clients:
 
     def consumer(self, group_id: str | None = None, **options: Any) -> KafkaConsumer:
         """It reads committed records only, and commits no offset by itself."""
+        tolerate_bad_header_names()
         session_ms = int(self.config.session_timeout.seconds * 1000)
         defaults = {
             "group_id": group_id,
