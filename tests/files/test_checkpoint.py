@@ -58,7 +58,7 @@ def test_other_text_settings_are_named(checkpoint):
     with pytest.raises(CheckpointError, match=r"text\.language was .*'fi'.*, not 'de'"):
         checkpoint.require_same_words(TextConfig(language="de"), "1 de")
     with pytest.raises(CheckpointError, match="analyser 1, and this is 2"):
-        checkpoint.require_same_words(checkpoint.text, "2")
+        checkpoint.require_same_words(msgspec.structs.replace(checkpoint.text, ignore=("login",)), "2")
 
 
 def test_a_failed_save_leaves_the_old_file_and_nothing_else(checkpoint, tmp_path):

@@ -24,6 +24,7 @@ FILE_NAME = "checkpoint.bin"  # in a replay's output folder
 _MAGIC = b"TOPICTRK"
 _HEADER = struct.Struct("<8sIQ32s")  # magic, format, the body's length and its SHA-256
 _MANIFEST_LENGTH = struct.Struct("<Q")
+_FREE_TEXT_SETTINGS = ("ignore", "examples", "example_length")  # they give no word another id
 
 
 class CheckpointError(UserError):
@@ -108,8 +109,8 @@ def require_same_words(saved_text: TextConfig, saved_analyzer: str, text: TextCo
     if analyzer == saved_analyzer:
         return
     saved, wanted = to_plain(saved_text), to_plain(text)
-    changes = [f"text.{key} was {saved[key]!r}, not {wanted[key]!r}" for key in saved if saved[key] != wanted[key]]
-    if changes:
+    changed = [key for key in saved if key not in _FREE_TEXT_SETTINGS and saved[key] != wanted[key]]
+    if changes := [f"text.{key} was {saved[key]!r}, not {wanted[key]!r}" for key in changed]:
         raise CheckpointError(
             f"The saved model was made with other text settings: {'; '.join(changes)}. "
             "Go back to those settings, or start a new model."
