@@ -43,3 +43,15 @@ def test_another_analysers_work_is_done_again(deployment, caplog):
         producer.send(deployment.topics.analyzed, msgspec.json.encode(stale))
         (assignment,) = wait_until(lambda: deployment.values(deployment.topics.assignments))
     assert assignment["status"] == "emerging" and "analyses its texts again" in caplog.text
+
+
+def test_another_analysers_backlog_is_tagged_in_short_batches(deployment, monkeypatch):
+    sizes = []
+    monkeypatch.setattr(Analyzer, "select", lambda _, texts: sizes.append(len(texts)) or [each.text for each in texts])
+    deployment.broker.create_topic(deployment.topics.analyzed)
+    with deployment.broker.producer() as producer:
+        for text in ticket_texts(500):
+            producer.send(deployment.topics.analyzed, msgspec.json.encode({"analyzer": "other", "text": text}))
+    with deployment.running({"kafka.analyzed": True, "text.features": "pos"}):
+        deployment.catch_up(topic=deployment.topics.analyzed)
+    assert max(sizes) == 200

@@ -43,7 +43,7 @@ class Head(Struct, kw_only=True):
     snapshot_at: float = 0.0  # epoch seconds
     saved_at: float = 0.0
 
-    def keys(self) -> list[bytes]:
+    def record_keys(self) -> list[bytes]:
         return [*_keys("snapshot", 0, self.snapshot_chunks), *_keys("journal", 0, self.journal_chunks), _TOPIC_IDS]
 
 
@@ -122,15 +122,15 @@ class StateReader:
         values: dict[bytes, bytes | None] = {}
         for values in self._backwards(partition):
             head = head or self._parse_head(partition, values)
-            if head and all(key in values for key in head.keys()):  # noqa: SIM118
+            if head and all(key in values for key in head.record_keys()):
                 break
         if not head:
             if any(values.values()):
                 raise self._damaged(partition, "it has records but no head")
             return None
-        parts = [values.get(key) or b"" for key in head.keys()]  # noqa: SIM118
+        parts = [values.get(key) or b"" for key in head.record_keys()]
         if not all(parts):
-            raise self._damaged(partition, f"the record {head.keys()[parts.index(b'')].decode()} is missing")
+            raise self._damaged(partition, f"the record {head.record_keys()[parts.index(b'')].decode()} is missing")
         snapshot, journal = b"".join(parts[: head.snapshot_chunks]), b"".join(parts[head.snapshot_chunks : -1])
         if zlib.crc32(journal) != head.journal_checksum:
             raise self._damaged(partition, "the journal's checksum does not match")

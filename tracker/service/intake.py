@@ -33,6 +33,8 @@ class Analyzed(Struct, gc=False):
 class Intake:
     """Reads a producer's records. The texts hold no more of people's details than the model needs."""
 
+    gives_selected_texts = False
+
     def __init__(self, config: Config) -> None:
         self._decode = Decoder(config.input).value
         self._decode_sent = Decoder(msgspec.structs.replace(config.input, fields=FieldsConfig())).value
@@ -59,7 +61,7 @@ class AnalyzedIntake:
     def __init__(self, analyzer: str) -> None:
         self._analyzer = analyzer
         self._decode = msgspec.json.Decoder(Analyzed).decode
-        self._has_warned = False
+        self.gives_selected_texts = True  # until it meets another analyser's
 
     def text(self, record: Record) -> Text:
         try:
@@ -67,8 +69,8 @@ class AnalyzedIntake:
         except (msgspec.DecodeError, UnicodeError, RecursionError):
             raise RecordError("not a record of an analyze-worker: send texts to kafka.topics.texts") from None
         if analyzed.analyzer != self._analyzer:
-            if not self._has_warned:
-                self._has_warned = True
+            if self.gives_selected_texts:
+                self.gives_selected_texts = False
                 log.warning(
                     "A worker used the analyser %s, not %s, so the daemon analyses its texts again. "
                     "Give both the same version and text settings",
@@ -76,3 +78,9 @@ class AnalyzedIntake:
                 )
             analyzed.text.selected = None
         return analyzed.text
+
+
+def is_keyed_by(key: bytes | None, stream: str) -> bool:
+    """Whether the key is the stream's name: bare, quoted as in JSON, or behind a Schema Registry prefix."""
+    name, key = stream.encode(), key or b""
+    return key == name or b'"%b"' % name in key or (key.startswith(b"\0") and key.endswith(name))

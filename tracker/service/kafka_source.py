@@ -3,7 +3,6 @@
 import time
 from collections.abc import Iterator
 from contextlib import closing
-from functools import partial
 from threading import Event
 from typing import NamedTuple
 
@@ -21,9 +20,9 @@ from tracker.kafka.writer import Message, Record
 from tracker.records import Text, Update
 from tracker.service.backlog import Backlog, Item
 from tracker.service.daemon import Batch, run_daemon
-from tracker.service.intake import AnalyzedIntake, Intake
-from tracker.service.lifetime import Monitor
-from tracker.service.stored_model import Stages, StoredModel, ensure_daemon_topics, input_topic, refuse_unfit_state
+from tracker.service.intake import AnalyzedIntake, Intake, is_keyed_by
+from tracker.service.monitor import Monitor
+from tracker.service.stored_model import Stages, StoredModel, ensure_daemon_topics, refuse_unfit_state
 from tracker.text.analyzer import Analyzer
 from tracker.web.health import Health
 from tracker.web.metrics import Metrics
@@ -59,10 +58,8 @@ class KafkaSource:
         self._shares, record_limit = ensure_daemon_topics(clients)
         warm_up()  # before joining, so that a standby takes over without compiling
         self._analyzer = Analyzer(config.text)
-        self._batch_size = kafka.batch_size
         if config.text.features != "words" and not kafka.analyzed:
             self._analyzer.select([Text("A missing spaCy model shows now.")])
-            self._batch_size = min(kafka.batch_size, _TAGGED_BATCH)
         self._intake = AnalyzedIntake(self._analyzer.version) if kafka.analyzed else Intake(config)
         self._reader = StateReader(clients)
         with clients.explained():
@@ -72,7 +69,7 @@ class KafkaSource:
             Monitor(metrics),
             self._take_up,
             group=kafka.group_id,
-            topic=input_topic(kafka),
+            topic=kafka.daemon_input,
             transactional_prefix=topics.state,
             record_limit=record_limit,
             all_or_nothing=not kafka.keyed_by_stream,
@@ -83,15 +80,21 @@ class KafkaSource:
         return [work.model.tracker for work in self._member.work.values()]
 
     def poll(self) -> Iterator[Batch]:
-        member, batch_size = self._member, self._batch_size
+        member = self._member
         if not self._is_busy:
             time.sleep(max(0, self._taken_at + _GATHER_SECONDS - time.monotonic()))
-        records = member.poll(0 if self._is_busy else _POLL_SECONDS, batch_size)
-        self._is_busy, lag = not member.can_commit, 0
+        records = member.poll(0 if self._is_busy else _POLL_SECONDS, self._batch_size())
         for work in member.work.values():
             for partition in records.keys() & work.backlog.queues.keys():
                 work.backlog.add(partition, records[partition])
-        for share, (model, backlog) in member.work.items() if member.can_commit else ():
+        self._is_busy = not member.can_commit
+        if member.can_commit:
+            yield from self._batches()
+
+    def _batches(self) -> Iterator[Batch]:
+        """One for each share that has texts, after its snapshot if that is due."""
+        member, batch_size, lag = self._member, self._batch_size(), 0
+        for share, (model, backlog) in member.work.items():
             if model.needs_snapshot and not self._commit(share, model.snapshot()):
                 continue
             unread = {partition: member.unread(partition) for partition in share.partitions}
@@ -127,16 +130,20 @@ class KafkaSource:
         model = StoredModel(self._config, share, shares, self._reader, self._analyzer.version)
         self._metrics.settled(model.tracker)
         self._divergences.inc(model.diverged)
-        read = partial(self._keyed_text, self._intake) if self._shares > 1 else self._intake.text
+        read = self._keyed_text if self._shares > 1 else self._intake.text
         return _Work(model, Backlog(share.partitions, read))
 
-    @staticmethod
-    def _keyed_text(intake: Intake | AnalyzedIntake, record: Record) -> Text:
-        text = intake.text(record)
-        # Else the stream would get a model on each partition. A serialiser may have wrapped the key.
-        if text.stream.encode() not in (record.key or b""):
+    def _keyed_text(self, record: Record) -> Text:
+        text = self._intake.text(record)
+        # Else the stream would get a model on each partition.
+        if not is_keyed_by(record.key, text.stream):
             raise RecordError("kafka.keyed_by_stream is set, but the record's key is not its text's stream")
         return text
+
+    def _batch_size(self) -> int:
+        config = self._config
+        tags_here = config.text.features != "words" and not self._intake.gives_selected_texts
+        return min(config.kafka.batch_size, _TAGGED_BATCH) if tags_here else config.kafka.batch_size
 
     def _batch(self, share: Share, tracker: Tracker, items: list[Item]) -> Batch:
         texts, dead_letters = [], []

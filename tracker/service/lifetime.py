@@ -1,4 +1,4 @@
-"""What the long-running commands share: stopping on a signal, and telling the probes how they are."""
+"""The process of a long-running command. It imports little, so that a signal during the start is handled too."""
 
 import gc
 import signal
@@ -7,11 +7,7 @@ from contextlib import contextmanager
 from threading import Event
 from typing import NoReturn
 
-from prometheus_client import Counter
-
 from tracker.errors import UserError
-from tracker.web.health import State
-from tracker.web.metrics import WorkerMetrics
 
 _GRACE_SECONDS = 20
 
@@ -44,19 +40,3 @@ def settle_memory() -> None:
     """Keep Python's collector from going through the libraries' objects again for every few batches of records."""
     gc.freeze()
     gc.set_threshold(100_000)
-
-
-class Monitor:
-    """Carries a group member's news to the probes and metrics."""
-
-    def __init__(self, metrics: WorkerMetrics) -> None:
-        self._health = metrics.health
-        self._lost = Counter(
-            "tracker_records_lost", "Input records that retention removed unread.", registry=metrics.registry
-        )
-
-    def became(self, role: State) -> None:
-        self._health.state = role
-
-    def skipped(self, records: int) -> None:
-        self._lost.inc(records)

@@ -19,7 +19,7 @@ from tracker.kafka.topics import ensure_topics, partition_count
 from tracker.kafka.writer import Transactions, partition_of
 from tracker.records import EVENT_PREFIX, Event, EventData
 from tracker.service.journal import Rebuilt, rebuild
-from tracker.service.stored_model import ensure_daemon_topics, event_messages, input_topic
+from tracker.service.stored_model import ensure_daemon_topics, event_messages
 from tracker.text.analyzer import Analyzer
 
 
@@ -87,7 +87,7 @@ class StateAdmin:
             homes = _homes([*topic_ids, *(whole.streams if whole else ())], remains, shares)
             for number, writer in enumerate(writers):
                 ours = {at: offset for at, offset in offsets.items() if shares == 1 or at == number}
-                head = Head(group=self._group, shares=shares, input=input_topic(self._config.kafka), offsets=ours)
+                head = Head(group=self._group, shares=shares, input=self._config.kafka.daemon_input, offsets=ours)
                 state = StateWriter(self._topics.state, number, head, record_limit)
                 messages, events = [state.record(key) for key in remains[number].keys if key], []
                 if number < shares:
@@ -109,7 +109,7 @@ class StateAdmin:
         return {}
 
     def _saved_offsets(self, remains: list[Remains], shares: int) -> dict[int, int]:
-        heads = [each.head for each in remains if each.head and each.head.input == input_topic(self._config.kafka)]
+        heads = [each.head for each in remains if each.head and each.head.input == self._config.kafka.daemon_input]
         offsets = dict(chain.from_iterable(head.offsets.items() for head in heads))
         # A partition that was added is read whole, whatever kafka.start says.
         return offsets and dict.fromkeys(range(shares), 0) | offsets

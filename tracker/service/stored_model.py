@@ -4,11 +4,11 @@ import logging
 import time
 from collections.abc import Sequence
 
+import msgspec
 from kafka import OffsetAndMetadata, TopicPartition
 
 from tracker.api import Tracker
 from tracker.config import Config
-from tracker.config.kafka import KafkaConfig
 from tracker.files.checkpoint import CheckpointError
 from tracker.kafka.clients import Clients
 from tracker.kafka.membership import Share
@@ -32,10 +32,6 @@ _SNAPSHOT_THREADS = 2  # no text is read meanwhile
 Stages = list[list[Message]]
 
 
-def input_topic(config: KafkaConfig) -> str:
-    return config.topics.analyzed if config.analyzed else config.topics.texts
-
-
 def ensure_daemon_topics(clients: Clients) -> tuple[int, int]:
     """Gives the number of shares, and the limit on a record that the daemon writes."""
     config, topics = clients.config, clients.config.topics
@@ -49,8 +45,7 @@ def ensure_daemon_topics(clients: Clients) -> tuple[int, int]:
 
 
 def event_messages(events: Sequence[Event], topic: str) -> list[Message]:
-    values = Published.of(Update(list(events), [])).events.splitlines()
-    return [Message(topic, event.data.stream.encode(), value) for event, value in zip(events, values, strict=True)]
+    return [Message(topic, event.data.stream.encode(), msgspec.json.encode(event)) for event in events]
 
 
 class StoredModel:
@@ -80,7 +75,7 @@ class StoredModel:
 
         head = saved.head if saved else Head(group=self._config.group_id, shares=shares, input="")
         head.analyzer = analyzer
-        if head.input != (topic := input_topic(self._config)):
+        if head.input != (topic := self._config.daemon_input):
             head.input, head.offsets = topic, {}
         share.fetched = {TopicPartition(topic, number): at for number, at in head.offsets.items()} | share.fetched
         self._state = StateWriter(self._config.topics.state, share.number, head, share.writer.record_limit)

@@ -16,7 +16,7 @@ from tracker.kafka.dead_letters import dead_letter
 from tracker.kafka.membership import Member, Share
 from tracker.kafka.topics import ensure_topics
 from tracker.kafka.writer import Message, Record
-from tracker.service.lifetime import Monitor
+from tracker.service.monitor import Monitor
 from tracker.web.metrics import WorkerMetrics
 
 _POLL_SECONDS = 0.2
@@ -53,7 +53,7 @@ class _Lane:
     def __init__(self, share: Share, job: Job) -> None:
         (self.partition,) = share.partitions
         committed = share.committed.get(self.partition)
-        self.handle = job.make_handler(committed.metadata or "" if committed else "")
+        self.handle = job.make_handler((committed.metadata or "") if committed else "")
         self.waiting: list[Record] = []
         self.called_at = time.monotonic()
 
@@ -93,14 +93,13 @@ def run_worker(config: Config, job: Job, metrics: WorkerMetrics, stop: Event) ->
             if stop.is_set():
                 return
             read(0)
-        if (outcome := call.result()) and share in member.work:
+        if (outcome := call.result()) is None:
+            metrics.committed(len(records))
+        elif share in member.work:
             letters = [dead_letter(*each, dead_letters, record_limit) for each in outcome.rejected]
             offset = OffsetAndMetadata(end if outcome.offset is None else outcome.offset, outcome.note)
-            if not member.commit(share, [[*outcome.outputs, *letters]], {lane.partition: offset}):
-                return
-            metrics.committed(len(records), len(letters), [time.time() - each.timestamp / 1000 for each in records])
-        elif not outcome:
-            metrics.committed(len(records))
+            if member.commit(share, [[*outcome.outputs, *letters]], {lane.partition: offset}):
+                metrics.committed(len(records), len(letters), [time.time() - each.timestamp / 1000 for each in records])
 
     member = Member(
         clients,
