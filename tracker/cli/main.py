@@ -4,7 +4,7 @@ import io
 import os
 import sys
 from importlib import import_module
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -34,7 +34,7 @@ def _root(
 
 
 def build_app() -> typer.Typer:
-    app = typer.Typer(callback=_root, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+    app = typer.Typer(callback=_root, no_args_is_help=True, add_completion=False)
     for panel, names in COMMANDS.items():
         for name in names:
             command = import_module(f"tracker.cli.{name.replace('-', '_')}").command
@@ -45,6 +45,15 @@ def build_app() -> typer.Typer:
     return app
 
 
+def _show_flags_bare(command: Any) -> None:
+    """Typer's help would write `<bool>` after each, as if it took a value."""
+    for parameter in command.get_params(typer.Context(command)):
+        if getattr(parameter, "is_flag", False):
+            parameter.metavar = ""
+    for subcommand in getattr(command, "commands", {}).values():
+        _show_flags_bare(subcommand)
+
+
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
@@ -52,7 +61,9 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     start_logging()
     try:
-        build_app()(prog_name="tracker")
+        command = typer.main.get_command(build_app())
+        _show_flags_bare(command)
+        command(prog_name="tracker")
     except SystemExit as stop:
         # Typer has silenced a closed pipe, but would exit as on a failure.
         sys.exit(exits.CLOSED_PIPE if isinstance(stop.__context__, BrokenPipeError) else stop.code)

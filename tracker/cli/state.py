@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from tracker.cli.options import ConfigFile, Overrides, settings
-from tracker.cli.terminal import err, out, printable
+from tracker.cli.terminal import UTC_TIME, err, out, printable
 from tracker.errors import UserError
 
 command = typer.Typer(help="Show, export, import or reset the daemon's saved model.", no_args_is_help=True)
@@ -35,11 +35,10 @@ def show(config: ConfigFile = None, overrides: Overrides = None) -> None:
         table = Table("stream", "texts", "live topics", "words", "time", box=None, pad_edge=False)
         for number, saved in parts.items():
             head = saved.head
-            when = datetime.fromtimestamp(head.saved_at, UTC)
-            out.print(f"Partition {number}: format {head.format}, group {head.group}, saved {when:%Y-%m-%dT%H:%M:%SZ}")
-            out.print(
-                f"  Offsets in {head.input}: {', '.join(f'{p}:{at}' for p, at in head.offsets.items()) or 'none'}"
-            )
+            when = datetime.fromtimestamp(head.saved_at, UTC).strftime(UTC_TIME)
+            out.print(f"Partition {number}: format {head.format}, group {head.group}, saved {when}")
+            offsets = ", ".join(f"{partition}:{offset}" for partition, offset in head.offsets.items())
+            out.print(f"  Offsets in {head.input}: {offsets or 'none'}")
             if not saved.snapshot:
                 out.print("  No model: it was reset.")
                 continue
@@ -47,7 +46,7 @@ def show(config: ConfigFile = None, overrides: Overrides = None) -> None:
             out.print(f"  Snapshot of {len(saved.snapshot):,} bytes, and {rebuilt.texts:,} texts in the journal")
             for status in (stream.status() for stream in rebuilt.tracker.streams.values()):
                 counts = (f"{count:,}" for count in (status.position, status.live_topics, status.vocabulary_size))
-                time = f"{status.time:%Y-%m-%dT%H:%M:%SZ}" if status.time else ""
+                time = status.time.strftime(UTC_TIME) if status.time else ""
                 table.add_row(printable(status.stream), *counts, time)
         if table.row_count:
             out.print(table)

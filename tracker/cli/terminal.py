@@ -8,6 +8,7 @@ import time
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
+UTC_TIME = "%Y-%m-%dT%H:%M:%SZ"
 # Control characters, line breaks and the marks that reorder a line.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -45,6 +46,6 @@ class _LogFormatter(logging.Formatter):
 
 def start_logging() -> None:
     handler = logging.StreamHandler()
-    handler.setFormatter(_LogFormatter("%(asctime)s %(levelname)s %(message)s", "%Y-%m-%dT%H:%M:%SZ"))
+    handler.setFormatter(_LogFormatter("%(asctime)s %(levelname)s %(message)s", UTC_TIME))
     logging.basicConfig(level=logging.WARNING, handlers=[handler])
     logging.getLogger("tracker").setLevel(logging.INFO)

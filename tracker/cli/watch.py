@@ -6,7 +6,7 @@ import typer
 from rich.text import Text
 
 from tracker.cli.options import ConfigFile, Overrides, settings
-from tracker.cli.terminal import out, printable
+from tracker.cli.terminal import UTC_TIME, out, printable
 
 if TYPE_CHECKING:
     from tracker.records import Event
@@ -45,7 +45,7 @@ def command(
 
 def event_line(event: "Event") -> Text:
     data = event.data
-    when = f"{event.time:%Y-%m-%dT%H:%M:%SZ}" if event.time else f"text {data.position:,}"
+    when = event.time.strftime(UTC_TIME) if event.time else f"text {data.position:,}"
     notes = [
         "starting set" if data.initial else data.severity,
         f"{data.support} texts",
