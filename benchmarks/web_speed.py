@@ -1,6 +1,5 @@
-"""Speed of the report, the dashboard and the API, and what clients cost the consumer loop."""
+"""Speed of the report and the API, and how the consumer loop and its clients fare beside each other."""
 
-import gc
 import json
 import multiprocessing
 import shutil
@@ -8,45 +7,83 @@ import socket
 import statistics
 import tempfile
 import time
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterator
+from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor
+from contextlib import ExitStack, closing
+from datetime import timedelta
 from http.client import HTTPConnection
+from itertools import chain, count, cycle, islice
 from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
 
 from benchmarks.common import arguments, hardware, print_table, stream_path
 from tracker.api import Tracker, warm_up
+from tracker.config import Config
 from tracker.config.http import HttpConfig
 from tracker.files.reader import Reader
 from tracker.records import Text
+from tracker.service.lifetime import settle_memory
 from tracker.web.health import Health
 from tracker.web.metrics import Metrics
 from tracker.web.page import write_report
 from tracker.web.site import serve
 
-FEEDS = ["firefox-support", "reuters-2014", "reuters-wire"]
-BATCH = 500
-LOOP_TEXTS = 150_000
-PATHS = ["status", "topics", "topics/1", "history", "events", "overview", "weigh"]
+LOAD_SECONDS = 5
+HALF_YEAR = timedelta(weeks=26)
+PATHS = ("status", "topics", "topics/1", "history", "events", "overview", "weigh")
+
+
+class Feed(NamedTuple):
+    title: str
+    name: str
+    laps: int = 1
+    streams: int = 1
+
+
+class Load(NamedTuple):
+    title: str
+    clients: int = 0
+    paths: tuple[str, ...] = ("status", "overview")
+    pause: float = 1  # seconds between a client's rounds
+    stuck: int = 0  # further clients, which never read their answer
+
+
+SMALL = Feed("firefox-support", "firefox-support")
+LARGE = [Feed("a year: reuters-wire twice", "reuters-wire", laps=2), Feed("100 streams", "reuters-wire", streams=100)]
+LOADS = [
+    Load("none"),
+    Load("1 dashboard, 100 that never read", clients=1, stuck=100),
+    Load("20 dashboards", clients=20),
+    Load("16 asking without a pause", clients=16, paths=PATHS, pause=0),
+]
 
 
 def read(data: Path, name: str) -> list[Text]:
-    with Reader(stream_path(data, name), Tracker().config.input) as reader:
+    with Reader(stream_path(data, name), Config().input) as reader:
         return [text for batch in reader.batches() for text in batch.texts]
 
 
-def report_row(name: str, tracker: Tracker) -> list[object]:
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "report.html")
-        started = time.process_time()
-        write_report(tracker, path)
-        seconds = time.process_time() - started
-        stream = tracker.streams["default"]
-        topics = len({entry.topic for entry in stream.history.entries})
-        return [name, stream.position, topics, seconds, f"{path.stat().st_size / 1e6:.1f}", *browser_times(path)]
+def laps(texts: list[Text], streams: int, first: int = 0) -> Iterator[Text]:
+    """The texts round and round, half a year later each time, dealt out to the streams."""
+    names = [f"stream-{number}" for number in range(streams)]
+    for lap in count(first):
+        later = lap * HALF_YEAR
+        for text, name in zip(texts, cycle(names)):
+            yield replace(text, id=f"{lap}-{text.id}", timestamp=text.timestamp and text.timestamp + later, stream=name)
 
 
-def browser_times(path: Path) -> list[float | None]:
+def report_cells(tracker: Tracker, path: Path) -> list[object]:
+    started = time.process_time()
+    write_report(tracker, path)
+    seconds = time.process_time() - started
+    texts = sum(stream.position for stream in tracker.streams.values())
+    return [texts, f"{seconds:.2f}", f"{path.stat().st_size / 1e6:.1f}", *browser_cells(path)]
+
+
+def browser_cells(path: Path) -> list[str | None]:
     """Seconds until the chart is there, and for a step of zoom."""
     if not (chromium := shutil.which("chromium")):
         return [None, None]
@@ -64,128 +101,102 @@ def browser_times(path: Path) -> list[float | None]:
         page.goto(path.as_uri())
         page.wait_for_selector(".band")
         opened = time.perf_counter() - started
-        return [opened, statistics.median(page.evaluate(zoom, name) for name in ["Zoom in", "Zoom out"] * 4)]
+        zoomed = statistics.median(page.evaluate(zoom, name) for name in ["Zoom in", "Zoom out"] * 4)
+        return [f"{opened:.2f}", f"{zoomed:.2f}"]
 
 
-def request(connection: HTTPConnection, path: str) -> int:
-    body = json.dumps({"text": "Oil falls as Libya reopens its ports"}) if path.endswith("weigh") else None
-    connection.request(
-        "POST" if body else "GET", path, body, {"Content-Type": "application/json", "Accept-Encoding": "gzip"}
-    )
+def timed_request(connection: HTTPConnection, path: str, stream: str) -> float:
+    """Milliseconds until the whole answer is there."""
+    address = {"metrics": "/metrics", "status": "/api/status"}.get(path, f"/api/{path}?stream={stream}")
+    body = json.dumps({"text": "Oil falls as Libya reopens its ports"}) if path == "weigh" else None
+    headers = {"Content-Type": "application/json", "Accept-Encoding": "gzip"}
+    started = time.perf_counter()
+    connection.request("POST" if body else "GET", address, body, headers)
     response = connection.getresponse()
-    size = len(response.read())
+    response.read()
     if response.status != 200:
-        raise RuntimeError(f"{path} answered {response.status}")
-    return size
+        raise RuntimeError(f"{address} answered {response.status}")
+    return 1000 * (time.perf_counter() - started)
 
 
-def api_rows(tracker: Tracker) -> Iterator[list[object]]:
-    with serve(HttpConfig(port=0), Metrics(Health("active")), lambda: [tracker]) as server:
-        connection = HTTPConnection("127.0.0.1", server.port)
-        for path in [*(f"/api/{path}" for path in PATHS), "/metrics"]:
-            times = []
-            for _ in range(100):
-                started = time.perf_counter()
-                size = request(connection, path)
-                times.append(1000 * (time.perf_counter() - started))
-            yield [path, size // 1000, f"{times[0]:.1f}", f"{statistics.median(times):.1f}"]
+def idle_cells(tracker: Tracker) -> list[str]:
+    """The first overview, which takes a snapshot of the stream, and then each path's median."""
+    with (
+        serve(HttpConfig(port=0), Metrics(Health("active")), lambda: [tracker]) as server,
+        closing(HTTPConnection("127.0.0.1", server.port)) as connection,
+    ):
+        timed_request(connection, "status", "")
+        times = [timed_request(connection, "overview", "stream-0")]
+        for path in (*PATHS, "metrics"):
+            times.append(statistics.median(timed_request(connection, path, "stream-0") for _ in range(30)))
+    return [f"{each:.1f}" for each in times]
 
 
-def no_clients(port: int, ready: Callable[[], None]) -> None:
-    ready()
+def run_clients(load: Load, port: int, streams: list[str]) -> list[float]:
+    """Each answer's milliseconds. The clients are spread over the streams."""
+    end = time.monotonic() + LOAD_SECONDS
+
+    def ask(stream: str) -> list[float]:
+        times = []
+        with closing(HTTPConnection("127.0.0.1", port)) as connection:
+            while time.monotonic() < end:
+                times += [timed_request(connection, path, stream) for path in load.paths if time.monotonic() < end]
+                time.sleep(load.pause)
+        return times
+
+    with ExitStack() as stack, ThreadPoolExecutor(max(load.clients, 1)) as pool:
+        for path in islice(cycle(["events/live?after=0&"] * 9 + ["overview?"]), load.stuck):
+            stuck = stack.enter_context(socket.create_connection(("127.0.0.1", port)))
+            stuck.sendall(f"GET /api/{path}stream={streams[0]} HTTP/1.1\r\nHost: localhost\r\n\r\n".encode())
+        answers = pool.map(ask, islice(cycle(streams), load.clients))
+        time.sleep(LOAD_SECONDS)
+        return list(chain.from_iterable(answers))
 
 
-def stuck_clients(port: int, ready: Callable[[], None]) -> None:
-    with ExitStack() as stack:
-        for path in [b"events/live?after=0"] * 90 + [b"overview"] * 10:
-            client = stack.enter_context(socket.create_connection(("127.0.0.1", port)))
-            client.sendall(b"GET /api/%s HTTP/1.1\r\nHost: localhost\r\n\r\n" % path)
-        ready()
-        time.sleep(3600)
-
-
-def polling(paths: list[str], clients: int, pause: float, port: int, ready: Callable[[], None]) -> None:
-    def poll() -> None:
-        connection = HTTPConnection("127.0.0.1", port)
-        while True:
-            for path in paths:
-                request(connection, f"/api/{path}")
-            time.sleep(pause)
-
-    with ThreadPoolExecutor(clients) as pool:
-        polls = [pool.submit(poll) for _ in range(clients)]
-        ready()
-        polls[0].result()
-
-
-LOADS: dict[str, tuple[Callable[..., None], tuple[object, ...]]] = {
-    "none": (no_clients, ()),
-    "100 clients that never read": (stuck_clients, ()),
-    "20 open dashboards": (polling, (["status", "overview"], 20, 1)),
-    "16 clients asking without a pause": (polling, (PATHS, 16, 0)),
-}
-
-
-@contextmanager
-def clients_of(load: str, port: int) -> Iterator[None]:
-    """In a process of their own, so that they don't take the interpreter from the loop."""
-    context = multiprocessing.get_context("spawn")
-    ready = context.Event()
-    target, options = LOADS[load]
-    process = context.Process(target=target, args=(*options, port, ready.set))
-    process.start()
-    try:
-        ready.wait(60)
-        yield
-        if process.exitcode:
-            raise RuntimeError(f"the clients failed: {load}")
-    finally:
-        process.kill()
-        process.join()
-
-
-def loop_rows(texts: list[Text]) -> Iterator[list[object]]:
-    """The loop reads the end of the feed as fast as it can, from the same state under each load."""
-    with tempfile.TemporaryDirectory() as folder:
-        tracker = Tracker()
-        tracker.feed(texts[:-LOOP_TEXTS])
-        tracker.save(saved := Path(folder, "state"))
-        alone = None
-        for load in LOADS:
-            tracker, metrics = Tracker.load(saved), Metrics(Health("active"))
-            with serve(HttpConfig(port=0), metrics, [tracker].copy) as server, clients_of(load, server.port):
-                batches, own, total = [], time.thread_time(), time.process_time()
-                for start in range(len(texts) - LOOP_TEXTS, len(texts), BATCH):
-                    started = time.perf_counter()
-                    metrics.published(tracker.feed(texts[start : start + BATCH]))
-                    batches.append(time.perf_counter() - started)
-                serving = time.process_time() - total - (time.thread_time() - own)
-            rate = LOOP_TEXTS / sum(batches)
-            alone = alone or rate
-            yield [
-                load,
-                round(rate),
-                f"{rate / alone:.0%}",
-                round(1000 * max(batches)),
-                f"{serving / sum(batches):.0%}",
-            ]
+def busy_rows(feed: Feed, texts: list[Text], state: Path, elsewhere: Executor) -> Iterator[list[object]]:
+    """The loop reads on as fast as it can, from the same state under each load."""
+    alone = None
+    for load in LOADS:
+        tracker, metrics = Tracker.load(state), Metrics(Health("active"))
+        backlog, batch_size, fed = laps(texts, feed.streams, feed.laps), tracker.config.kafka.batch_size, 0
+        with serve(HttpConfig(port=0), metrics, [tracker].copy) as server:
+            clients = elsewhere.submit(run_clients, load, server.port, list(tracker.streams))
+            started, beside_loop = time.perf_counter(), time.process_time() - time.thread_time()
+            while not clients.done():
+                metrics.published(tracker.feed(list(islice(backlog, batch_size))))
+                metrics.settled(tracker)
+                fed += batch_size
+            seconds, serving = time.perf_counter() - started, time.process_time() - time.thread_time() - beside_loop
+        times, rate = clients.result(), fed / seconds
+        alone = alone or rate
+        answers = [len(times) / seconds, *np.percentile(times, [50, 99])] if times else [None] * 3
+        loop = [round(rate), f"{rate / alone:.0%}", f"{serving / seconds:.0%}"]
+        yield [feed.title, load.title, *loop, *(each and round(each) for each in answers)]
 
 
 def main() -> None:
     data = arguments(__doc__, settings=False).parse_args().data
     print(hardware())
     warm_up()
-    rows = []
-    for name in FEEDS:
-        texts, tracker = read(data, name), Tracker()
-        tracker.feed(texts)
-        # A daemon holds no whole feed for the collector to walk through.
-        gc.freeze()
-        rows.append(report_row(name, tracker))
-    print_table("The report", ["feed", "texts", "topics", "CPU s to write", "MB", "s to open", "s to zoom"], rows)
-    print_table(f"The API on {FEEDS[-1]}", ["path", "kB", "first ms", "median ms"], api_rows(tracker))
-    header = ["clients", "texts a second", "of alone", "slowest batch ms", "server's share of a core"]
-    print_table(f"The loop beside clients, in batches of {BATCH}", header, loop_rows(texts))
+    sources = {name: read(data, name) for name in {feed.name for feed in (SMALL, *LARGE)}}
+    settle_memory()
+    report, idle, busy = [], [], []
+    # The clients have a process of their own, so that they don't take the interpreter from the loop.
+    spawning = multiprocessing.get_context("spawn")
+    with tempfile.TemporaryDirectory() as folder, ProcessPoolExecutor(1, spawning) as elsewhere:
+        elsewhere.submit(hardware).result()  # starts it
+        for feed in (SMALL, *LARGE):
+            texts, tracker = sources[feed.name], Tracker()
+            tracker.feed(islice(laps(texts, feed.streams), feed.laps * len(texts)))
+            report.append([feed.title, *report_cells(tracker, Path(folder, "report.html"))])
+            idle.append([feed.title, *idle_cells(tracker)])
+            if feed in LARGE:
+                tracker.save(state := Path(folder, "state"))
+                busy += busy_rows(feed, texts, state, elsewhere)
+    print_table("The report", ["feed", "texts", "CPU s to write", "MB", "s to open", "s to zoom"], report)
+    print_table("Answers beside an idle loop, in ms", ["feed", "first overview", *PATHS, "metrics"], idle)
+    header = ["feed", "clients", "texts/s", "of alone", "server's CPU", "answers/s", "median ms", "p99 ms"]
+    print_table("Clients beside a loop that never idles", header, busy)
 
 
 if __name__ == "__main__":
