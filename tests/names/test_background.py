@@ -7,6 +7,7 @@ import wordfreq
 from tracker.names.background import UNKNOWN, rarity
 
 
+@pytest.mark.property
 def test_rarities_equal_wordfreqs():
     listed = wordfreq.get_frequency_dict("en")
     words = [*list(listed)[::97], "zqxqzqxq", ""]

@@ -30,10 +30,13 @@ def meanings_of(terms: Terms, words: DocumentWords) -> Array:
     # A document that lacks the full name has the words near the surname to go by.
     weights += (cues[NEAR_NAME] < 0.05) * (cues[NEAR_SURNAME] > _NEAR) * cues[NEAR_SURNAME] / 8
     rows = np.flatnonzero((weights > 0) & (terms.first == terms.last) & (terms.first >= 0))
-    sums = np.zeros((terms.table.size + 1, DIMENSIONS), np.float32)
+    trie, vectors = _pieces()
     spellings = words.forms.view(np.uint8).reshape(len(words.forms), words.forms.itemsize)
-    _add_vectors(spellings, words.form[terms.first[rows]], weights[rows], documents[rows], *_pieces(), sums)
-    return unit(sums[:-1])
+    forms, pieces = words.form[terms.first[rows]], np.zeros(spellings.shape, np.uint16)
+    sums = np.zeros((terms.table.size, DIMENSIONS), np.float32)
+    _split_forms(spellings, forms, trie, pieces)
+    _add_vectors(forms, weights[rows], documents[rows], pieces, vectors, sums)
+    return unit(sums)
 
 
 def unit(vectors: Array) -> Array:
@@ -41,38 +44,38 @@ def unit(vectors: Array) -> Array:
 
 
 @kernel
-def _add_vectors(
-    spellings: Array, forms: Array, weights: Array, documents: Array, trie: Array, vectors: Array, sums: Array
-) -> None:
-    """The last row of `sums` is spare. It holds a form's vector while rows of that form follow each other."""
-    vector = sums[len(sums) - 1]
-    for row, form in enumerate(forms):
-        if row == 0 or form != forms[row - 1]:
-            _embed(spellings[form], trie, vectors, vector)
-        weight, total = weights[row], sums[documents[row]]
-        for dimension in range(len(vector)):
-            total[dimension] += weight * vector[dimension]
+def _split_forms(spellings: Array, forms: Array, trie: Array, pieces: Array) -> None:
+    for form in forms:
+        if not pieces[form, 0]:
+            _split(spellings[form], trie, pieces[form])
 
 
 @step
-def _embed(spelling: Array, trie: Array, vectors: Array, total: Array) -> None:
-    """Sums the longest known pieces of a word. It ends at a character outside A to Z, where pieces mean little."""
-    total.fill(0)
-    start = 0
-    while True:
-        node, piece, end = trie[0, _START] if start == 0 else 0, 0, start
-        for at in range(start, len(spelling)):
+def _split(spelling: Array, trie: Array, pieces: Array) -> None:
+    """Lists the longest known pieces of a word. It ends at a character outside A to Z, where pieces mean little."""
+    node, end = trie[0, _START], 0
+    for count in range(len(pieces)):
+        for at in range(end, len(spelling)):
             letter = (spelling[at] | 0x20) - _A
             node = trie[node, letter] if 0 <= letter < _START else 0
             if not node:
                 break
             if trie[node, _PIECE]:
-                piece, end = trie[node, _PIECE], at + 1
-        if not piece:
+                pieces[count], end = trie[node, _PIECE], at + 1
+        if not pieces[count]:
             return
-        vector, start = vectors[piece], end
-        for dimension in range(len(vector)):
-            total[dimension] += vector[dimension]
+        node = 0
+
+
+@kernel
+def _add_vectors(forms: Array, weights: Array, documents: Array, pieces: Array, vectors: Array, sums: Array) -> None:
+    for row, form in enumerate(forms):
+        weight, total = weights[row], sums[documents[row]]
+        for piece in pieces[form]:
+            if not piece:
+                break
+            for dimension in range(DIMENSIONS):
+                total[dimension] += weight * vectors[piece, dimension]
 
 
 @cache

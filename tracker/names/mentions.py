@@ -125,8 +125,8 @@ def fold(text: str) -> str:
     """Lower case without accents, character for character."""
     if text.isascii():
         return text.lower()
-    points = np.frombuffer(text.encode("utf-32-le", "replace"), np.uint32)
-    return str(_plain_letters().take(points).data, "utf-32-le")
+    written = np.array([text])
+    return str(_plain_letters().take(written.view(np.uint32)).view(written.dtype).item())
 
 
 @cache

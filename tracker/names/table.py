@@ -38,14 +38,15 @@ class Table(NamedTuple):
 
 def tabulate(terms: Array, documents: Array, size: int) -> tuple[Table, Array, Array]:
     """From sightings of terms in document order: the table, each sighting's row and each row's first sighting."""
-    count = len(terms)
-    order = np.sort(terms.astype(np.int64) * count + np.arange(count)) % max(count, 1)
+    count, bits = len(terms), len(terms).bit_length()
+    order = np.sort(terms << bits | np.arange(count)) & (2**bits - 1)  # a stable argsort, but far quicker
     new_term = np.diff(terms[order], prepend=-1) != 0
     new_row = new_term | (np.diff(documents[order], prepend=-1) != 0)
     row = np.empty(count, np.int64)
     row[order] = new_row.cumsum() - 1
-    first = order[new_row]
-    return Table(size, np.append(np.flatnonzero(new_term[new_row]), len(first)), documents[first]), row, first
+    opening = np.flatnonzero(new_row)
+    first = order[opening]
+    return Table(size, np.append(np.flatnonzero(new_term[opening]), len(first)), documents[first]), row, first
 
 
 def sightings(sets: Sequence[set[str]]) -> tuple[list[str], Array, Array]:
