@@ -20,12 +20,13 @@ from tests.deployment import Deployment
 from tracker.config.kafka import KafkaConfig
 from tracker.files.reader import Reader
 from tracker.records import Text
+from tracker.service.kafka_source import INPUT_FETCH_BYTES
 
 SESSION = 10
 BATCH = KafkaConfig().batch_size
 STREAMS = 100
 LIVE_RATE, LIVE_SECONDS = 1000, 30
-TAGGED_TEXTS = 20_000
+TAGGED_TEXTS = 12_000
 CPU = "tracker_process_cpu_seconds_total"
 
 Rows = Iterator[list[object]]
@@ -65,6 +66,7 @@ def bare_loop(deployment: Deployment, total: int) -> tuple[float, float]:
             deployment.topics.texts,
             bootstrap_servers=broker.address,
             isolation_level="read_committed",
+            max_partition_fetch_bytes=INPUT_FETCH_BYTES,
             **reading | options,
         ) as consumer,
         broker.producer(transactional_id=name, batch_size=500_000, linger_ms=20, **options) as producer,
@@ -136,7 +138,7 @@ def latency(broker: Broker, data: Path) -> Rows:
     sent: dict[bytes, float] = {}
     with deployed(broker) as deployment, ThreadPoolExecutor(1) as pool, broker.producer() as producer:
         deployment.send(earlier)
-        deployment.start().wait_for("active")
+        daemon = deployment.start().wait_for("active")
         deployment.catch_up()
 
         def produce() -> None:
@@ -152,6 +154,7 @@ def latency(broker: Broker, data: Path) -> Rows:
             subscriber.position(partition)
             producing, delays = pool.submit(produce), []
             while len(delays) < len(live):
+                assert daemon.process.poll() is None, daemon.log()
                 records = subscriber.poll(1000, BATCH).get(partition, [])
                 delays += [time.perf_counter() - sent.pop(each.key) for each in records if each.key in sent]
             producing.result()
@@ -168,14 +171,15 @@ def tagging(broker: Broker, data: Path) -> Rows:
     for workers in (0, 1, 2):
         with deployed(broker, {"text.features": "pos", "kafka.analyzed": workers > 0}) as deployment:
             deployment.create_texts_topic(2)
-            daemon = deployment.start().wait_for("active")
-            for worker in [deployment.start("analyze-worker") for _ in range(workers)]:
-                worker.wait_for("active")
+            processes = [daemon := deployment.start(), *(deployment.start("analyze-worker") for _ in range(workers))]
+            for process in processes:
+                process.wait_for("active")
             with broker.producer(linger_ms=50) as producer:
                 started = time.perf_counter()
                 for number, text in enumerate(texts):
                     producer.send(deployment.topics.texts, msgspec.json.encode(text), partition=number % 2)
             while daemon.metric("tracker_records_total") < len(texts):
+                assert all(each.process.poll() is None for each in processes), [each.log() for each in processes]
                 time.sleep(0.2)
             where = f"{workers} analyze-worker(s)" if workers else "in the daemon"
             yield [f"parts of speech, {where}", f"{len(texts) / (time.perf_counter() - started):,.0f} texts/s", ""]

@@ -26,6 +26,7 @@ from tracker.kafka.writer import Message, Record, Transactions
 log = logging.getLogger(__name__)
 
 TIMEOUT_MS = 10_000
+FETCH_BYTES = 4 << 20  # of each partition; one that is held back keeps as much in memory
 _JOINING_POLL_MS = 200
 _RETRY_AFTER = 1.0
 
@@ -64,6 +65,7 @@ class Member(Generic[Work]):
         transactional_prefix: str,
         record_limit: int,
         all_or_nothing: bool = False,
+        fetch_bytes: int = FETCH_BYTES,
     ) -> None:
         self.work: dict[Share, Work] = {}  # replaced, never changed, so that other threads may read it
         self._clients, self._observer, self._take_up = clients, observer, take_up
@@ -77,8 +79,7 @@ class Member(Generic[Work]):
             auto_offset_reset="none",
             # While a fetch waits on idle partitions, the busy ones of the same broker can't be asked.
             fetch_max_wait_ms=50,
-            # A fetch ends a batch, and many streams need full batches to be fast.
-            max_partition_fetch_bytes=16 << 20,
+            max_partition_fetch_bytes=fetch_bytes,
         )
         self._listener = _Listener(self._consumer)
         self._consumer.subscribe([topic], listener=self._listener)

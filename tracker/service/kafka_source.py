@@ -14,7 +14,7 @@ from tracker.config import Config
 from tracker.errors import RecordError
 from tracker.kafka.clients import Clients
 from tracker.kafka.dead_letters import dead_letter
-from tracker.kafka.membership import Member, Share
+from tracker.kafka.membership import FETCH_BYTES, Member, Share
 from tracker.kafka.state import OFFSET_NOTE, StateReader
 from tracker.kafka.writer import Message, Record
 from tracker.records import Text, Update
@@ -28,6 +28,8 @@ from tracker.web.health import Health
 from tracker.web.metrics import Metrics
 from tracker.web.site import serve
 
+# Over all partitions. The end of a fetch ends a batch, and many streams need full batches to be fast.
+INPUT_FETCH_BYTES = 16 << 20
 _POLL_SECONDS = 0.2
 _GATHER_SECONDS = 0.04  # between transactions when there is no backlog: each costs the broker six requests
 _TAGGED_BATCH = 200  # tagging a full batch of articles would outlast the liveness probe
@@ -55,7 +57,7 @@ class KafkaSource:
             "tracker_divergences", "Restores that gave another model than the published one.", registry=metrics.registry
         )
         clients = Clients(kafka)
-        self._shares, record_limit = ensure_daemon_topics(clients)
+        partitions, self._shares, record_limit = ensure_daemon_topics(clients)
         warm_up()  # before joining, so that a standby takes over without compiling
         self._analyzer = Analyzer(config.text)
         if config.text.features != "words" and not kafka.analyzed:
@@ -73,6 +75,7 @@ class KafkaSource:
             transactional_prefix=topics.state,
             record_limit=record_limit,
             all_or_nothing=not kafka.keyed_by_stream,
+            fetch_bytes=max(FETCH_BYTES, INPUT_FETCH_BYTES // partitions),
         )
         self._is_busy, self._taken_at = False, 0.0
 

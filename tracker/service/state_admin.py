@@ -71,7 +71,7 @@ class StateAdmin:
             checkpoint.require_same_words(self._config.text, Analyzer(self._config.text).version)
         whole = checkpoint and Tracker.from_checkpoint(checkpoint, self._config)
         announce = announce and bool(checkpoint and checkpoint.extras.get("announced_on") != self._topics.events)
-        shares, record_limit = ensure_daemon_topics(self._clients)
+        _, shares, record_limit = ensure_daemon_topics(self._clients)
         numbers = range(ensure_topics(self._clients, [self._topics.state]).partitions[self._topics.state])
         heads = [head for number in numbers if (head := self._reader.salvage(number).head)]
         for group in {self._group, *(head.group for head in heads)}:

@@ -3,6 +3,7 @@
 import logging
 import time
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import msgspec
 from kafka import OffsetAndMetadata, TopicPartition
@@ -32,8 +33,13 @@ _SNAPSHOT_THREADS = 2  # no text is read meanwhile
 Stages = list[list[Message]]
 
 
-def ensure_daemon_topics(clients: Clients) -> tuple[int, int]:
-    """Gives the number of shares, and the limit on a record that the daemon writes."""
+class DaemonLayout(NamedTuple):
+    partitions: int  # of the input
+    shares: int
+    record_limit: int  # on what the daemon writes
+
+
+def ensure_daemon_topics(clients: Clients) -> DaemonLayout:
     config, topics = clients.config, clients.config.topics
     partitions = ensure_topics(clients, [topics.texts]).partitions[topics.texts]
     if config.analyzed:
@@ -41,7 +47,8 @@ def ensure_daemon_topics(clients: Clients) -> tuple[int, int]:
         partitions = ensure_topics(clients, [topics.analyzed], partitions).partitions[topics.analyzed]
     shares = partitions if config.keyed_by_stream else 1
     outputs = ensure_topics(clients, [topics.events, topics.assignments, topics.dead_letters])
-    return shares, min(outputs.record_limit, ensure_topics(clients, [topics.state], shares).record_limit)
+    state = ensure_topics(clients, [topics.state], shares)
+    return DaemonLayout(partitions, shares, min(outputs.record_limit, state.record_limit))
 
 
 def event_messages(events: Sequence[Event], topic: str) -> list[Message]:
