@@ -44,7 +44,7 @@ class Disambiguator:
 
     def warm_up(self) -> None:
         """Load the word lists and the compiled code now."""
-        self.people("Ann Lee", [Document(1, "Ann Lee paints"), Document(2, "Ann Lee sings")])
+        self.people("Ann Lee", [Document(1, "Ann Lee paints"), Document(2, "Ann Lee sings in a café")])
 
     def _clusters(
         self, name: Name, documents: Sequence[Document], config: NamesConfig

@@ -1,7 +1,6 @@
 """Where a text mentions a name, and in which form."""
 
 import re
-import sys
 import unicodedata
 from functools import cache, cached_property
 from itertools import islice
@@ -11,7 +10,7 @@ import regex
 import Stemmer
 from msgspec import Struct
 
-from tracker.compiled import Array
+from tracker.compiled import Array, kernel
 
 _MOST_SURNAMES = 300
 _MOST_FULL_NAMES = 12
@@ -100,8 +99,10 @@ class Name:
 
     def _fits(self, word: str, words_between: int) -> bool:
         first = self.given[0]
+        if word[0] != first[0]:
+            return False
         if len(first) == 1 or len(word) == 1:
-            return word[0] == first[0] and words_between <= 1 and word not in _NO_NAMES
+            return words_between <= 1 and word not in _NO_NAMES
         is_short_form = words_between <= 1 and min(len(word), len(first)) > 2 and _prefixed(word, first)
         return is_short_form or word in self._first_names
 
@@ -126,12 +127,18 @@ def fold(text: str) -> str:
     if text.isascii():
         return text.lower()
     written = np.array([text])
-    return str(_plain_letters().take(written.view(np.uint32)).view(written.dtype).item())
+    _translate(written.view(np.uint32), _plain_letters())
+    return str(written.item())
+
+
+@kernel
+def _translate(points: Array, table: Array) -> None:
+    for at, point in enumerate(points):
+        if point < len(table):
+            points[at] = table[point]
 
 
 @cache
 def _plain_letters() -> Array:
     letters = (_STROKED.get(letter, letter).lower() for letter in map(chr, range(_CASED)))
-    points = np.arange(sys.maxunicode + 1, dtype=np.uint32)
-    points[:_CASED] = [ord(unicodedata.normalize("NFD", letter)[0]) for letter in letters]
-    return points
+    return np.array([ord(unicodedata.normalize("NFD", letter)[0]) for letter in letters], np.uint32)

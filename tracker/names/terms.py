@@ -45,6 +45,7 @@ def find_terms(excerpts: Sequence[Excerpt], words: DocumentWords, languages: Seq
     field, to_name, to_surname = np.empty((3, len(words.word)), np.float32)
     _locate(words.marker, words.starts, field, to_name, to_surname)
     singles = np.flatnonzero(words.word >= 0)
+    word, form = words.word[singles], words.form[singles]
     seconds = singles[words.joined[singles] & (words.word[singles - 1] >= 0) & (field[singles] != _URL)]
     first, last = np.concatenate([singles, seconds - 1]), np.concatenate([singles, seconds])
 
@@ -52,13 +53,13 @@ def find_terms(excerpts: Sequence[Excerpt], words: DocumentWords, languages: Seq
     known = words.word.max(initial=0) + 1
     _, number, owner = sightings([each.numbers for each in excerpts])
     phrases = (words.word[seconds - 1] + 1) * known + words.word[seconds]
-    keys = np.concatenate([words.word[singles], phrases, (known + 1) * known + number])
+    keys = np.concatenate([word, phrases, (known + 1) * known + number])
     table, row, sighting = tabulate(keys, np.concatenate([words.document[last], owner]), len(excerpts))
 
     rare = np.full((2, known + 1), UNKNOWN, np.float32)
     for of_word, of_form in zip(rare, rarity(words.lower_forms(), languages), strict=True):
-        np.minimum.at(of_word, words.word[singles], of_form[words.form[singles]])
-    unknown = float(np.count_nonzero(rare[1, words.word[singles]] >= UNKNOWN) / (len(singles) + 20))
+        np.minimum.at(of_word, word, of_form[form])
+    unknown = float(np.count_nonzero(rare[1].take(word) >= UNKNOWN) / (len(singles) + 20))
     cues = np.zeros((TERM_CUES, len(table.documents)), np.float32)
     cues[:UNKNOWN_WORDS] = np.repeat(_term_cues(table, keys[sighting[table.starts[:-1]]], rare), table.sharers, axis=1)
     cues[UNKNOWN_WORDS] = 2 * unknown
