@@ -1,6 +1,7 @@
 """How well names are disambiguated: `auto` against its targets, and the paper's comparisons."""
 
 import time
+from itertools import product
 from pathlib import Path
 from statistics import fmean
 
@@ -64,7 +65,7 @@ def paper(sets: dict[str, list[Case]], seeds: int) -> None:
         for case in cases:
             texts = [each.document.full_text() for each in case.documents]
             table, weights, *_ = tf_idf(reader.read(texts, Name(case.name).spellings))
-            for (method, rank), seed in ((each, seed) for each in PAPER for seed in range(seeds)):
+            for (method, rank), seed in product(PAPER, range(seeds)):
                 started = time.process_time()
                 clusters = paper_clusters(table, weights, method, len(set(case.people)), rank, seed)
                 seconds[method, rank] += (time.process_time() - started) / seeds * (source == "weps1")

@@ -1,16 +1,19 @@
 """The speed of name disambiguation, beside scikit-learn on the same pages, on one thread."""
 
 import os
+import resource
 import sys
 import tempfile
 import time
 import warnings
-from collections.abc import Callable
-from itertools import cycle, islice
+from collections.abc import Callable, Sequence
+from itertools import cycle, islice, product
 from pathlib import Path
 from random import Random
+from typing import NamedTuple, get_args
 
 import msgspec
+import numpy as np
 from sklearn.cluster import KMeans
 from sklearn.decomposition import NMF
 from sklearn.feature_extraction.text import TfidfVectorizer
@@ -19,13 +22,15 @@ from threadpoolctl import threadpool_limits
 from benchmarks.common import arguments, checked, hardware, print_table
 from benchmarks.names_cases import Case, load
 from benchmarks.timing import TRACKER
-from tracker.config.names import NamesConfig
+from tracker.config.names import Method, NamesConfig
 from tracker.files.reader import Reader
 from tracker.names.disambiguator import Disambiguator
 from tracker.text.html import visible_text
 
-LARGE = 10_000
-RUNS = 3
+WHOLE_RUNS = [("weps1", 100), ("weps1", 10_000), ("dblp", 10_000)]
+K_MEANS, FACTORISATION = "scikit-learn KMeans", "scikit-learn NMF"
+PEERS = {K_MEANS: KMeans, FACTORISATION: NMF}
+RUNS = 5
 
 Job = Callable[[Case], object]
 
@@ -50,30 +55,41 @@ def peer(method: type) -> Job:
     return job
 
 
-def per_100_pages(make: Callable[[], Job], cases: list[Case]) -> tuple[float, float]:
-    """CPU seconds for the first name after start-up, and over all names."""
-    runs = []
-    for _ in range(RUNS):
-        job, seconds = make(), []
-        for case in cases:
+class Milliseconds(NamedTuple):
+    """Of CPU time for 100 documents."""
+
+    first: float  # of the first name after start-up
+    usual: float  # over all names
+
+
+def timed(methods: Sequence[str], cases: list[Case]) -> dict[str, Milliseconds]:
+    """The methods take turns, so that other work on the machine slows all alike. Each name's best run counts."""
+    seconds = np.empty((RUNS, len(methods), len(cases)))
+    for turn, (row, method) in product(range(RUNS), enumerate(methods)):
+        job = peer(PEERS[method]) if method in PEERS else ours(method)
+        for column, case in enumerate(cases):
             started = time.process_time()
             job(case)
-            seconds.append(time.process_time() - started)
-        runs.append(seconds)
-    best, sizes = list(map(min, zip(*runs, strict=True))), [len(case.documents) for case in cases]
-    return 100 * best[0] / sizes[0], 100 * sum(best) / sum(sizes)
+            seconds[turn, row, column] = time.process_time() - started
+    sizes = [len(case.documents) for case in cases]
+    best = zip(methods, 100_000 * seconds.min(axis=0), strict=True)
+    return {method: Milliseconds(costs[0] / sizes[0], costs.sum() / sum(sizes)) for method, costs in best}
+
+
+def against(other: Milliseconds, own: Milliseconds) -> str:
+    return checked(f"{other.usual / own.usual:.2f}×", other.usual >= 2 * own.usual)
 
 
 def pages(data: Path) -> None:
     cases = [case for case in load(data, "weps1") if len(case.documents) >= 80]
-    k_means, nmf = (per_100_pages(lambda method=method: peer(method), cases) for method in (KMeans, NMF))
-    rows = [[f"scikit-learn {name}", *(f"{1000 * each:.0f}" for each in cost), "", ""] for name, cost in
-            (("KMeans", k_means), ("NMF", nmf))]  # fmt: skip
-    for method in ("auto", "kmeans", "kmedoids", "svd", "nmf"):
-        first, usual = per_100_pages(lambda method=method: ours(method), cases)
-        ratios = [checked(f"{other[1] / usual:.1f}×", other[1] >= 2 * usual) for other in (k_means, nmf)]
-        ratios[0] *= method != "nmf"
-        rows.append([method, checked(f"{1000 * first:.0f}", first < 0.3), f"{1000 * usual:.0f}", *ratios])
+    costs = timed([*PEERS, *get_args(Method)], cases)
+    rows = []
+    for method, cost in costs.items():
+        ratios = [
+            None if method in (*PEERS, "nmf") else against(costs[K_MEANS], cost),
+            None if method in PEERS else against(costs[FACTORISATION], cost),
+        ]
+        rows.append([method, checked(f"{cost.first:.0f}", cost.first < 300), f"{cost.usual:.0f}", *ratios])
     header = ["method", "first name, ms", "all names, ms", "against KMeans", "against NMF"]
     print_table(f"CPU time per 100 web pages, {len(cases)} names ({hardware()})", header, rows)
 
@@ -85,13 +101,21 @@ def pages(data: Path) -> None:
     print(f"\nReading 100 pages of raw HTML adds {100_000 * (time.process_time() - started) / len(sources):.0f} ms.")
 
 
-def one_large_name(data: Path, source: str, folder: Path) -> list[object]:
+def short_documents(data: Path) -> None:
+    rows = []
+    for source in ("weps1-snippets", "dblp"):
+        k_means, auto = timed([K_MEANS, "auto"], load(data, source)).values()
+        rows.append([source, f"{k_means.usual:.1f}", f"{auto.usual:.1f}", against(k_means, auto)])
+    print_table("CPU time per 100 short documents", ["set", "KMeans, ms", "auto, ms", "against KMeans"], rows)
+
+
+def one_name(data: Path, source: str, size: int, folder: Path) -> list[object]:
     """All of a set's names become one. Where documents are too few, they come again with a tenth of the words gone."""
     random, path = Random(0), folder / f"{source}.jsonl"
     labelled = [each for case in load(data, source) for each in case.documents]
     name = labelled[0].name
     with path.open("wb") as file:
-        for number, each in enumerate(islice(cycle(labelled), LARGE)):
+        for number, each in enumerate(islice(cycle(labelled), size)):
             words = each.document.text.replace(each.name, name).split(" ")
             text = " ".join(word for word in words if number < len(labelled) or random.random() > 0.1)
             record = msgspec.to_builtins(each.document) | {"name": name, "id": number, "text": text}
@@ -103,15 +127,20 @@ def one_large_name(data: Path, source: str, folder: Path) -> list[object]:
     if status:
         sys.exit(f"{' '.join(command)} failed")
     cpu, wall, memory = used.ru_utime + used.ru_stime, time.perf_counter() - started, used.ru_maxrss // 1024
-    return [source, f"{cpu:.1f}", checked(f"{wall:.1f}", wall < 60), checked(f"{memory:,}", memory < 2048)]
+    is_own_peak = used.ru_maxrss > resource.getrusage(resource.RUSAGE_SELF).ru_maxrss  # a child inherits its parent's
+    shown_memory = checked(f"{memory:,}", memory < 2048) if is_own_peak else None
+    return [source, size, f"{cpu:.1f}", checked(f"{wall:.1f}", wall < 60), shown_memory]
 
 
 def main(data: Path) -> None:
+    Disambiguator().warm_up()  # fills Numba's cache
     with tempfile.TemporaryDirectory() as folder:
-        rows = [one_large_name(data, source, Path(folder)) for source in ("weps1", "dblp")]
-    print_table(f"tracker names on {LARGE:,} documents of one name", ["made from", "CPU, s", "wall, s", "MiB"], rows)
+        rows = [one_name(data, source, size, Path(folder)) for source, size in WHOLE_RUNS]
+    header = ["made from", "documents", "CPU, s", "wall, s", "MiB"]
+    print_table("tracker names on one name, with start-up", header, rows)
     with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
         pages(data)
+        short_documents(data)
 
 
 if __name__ == "__main__":
