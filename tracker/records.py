@@ -2,6 +2,7 @@
 
 from datetime import datetime
 from typing import Literal
+from urllib.parse import quote
 
 from msgspec import Struct
 
@@ -107,6 +108,10 @@ class Event(Struct, frozen=True, omit_defaults=True, kw_only=True):
     @property
     def is_alarm(self) -> bool:
         return self.data.severity in ("medium", "high")
+
+
+def event_source(stream: str) -> str:
+    return f"/tracker/{quote(stream, safe='')}"
 
 
 class Update(Struct):

@@ -62,7 +62,7 @@ def _add_products(starts: Array, documents: Array, weights: Array, products: Arr
         for one in range(starts[term], starts[term + 1]):
             line, weight = products[documents[one]], weights[one]
             for other in range(one, starts[term + 1]):
-                line[np.uint64(documents[np.uint64(other)])] += weight * weights[np.uint64(other)]
+                line[documents[other]] += weight * weights[other]
     for one in range(len(products)):
         for other in range(one):
             products[one, other] = products[other, one]

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from itertools import chain
 from typing import Self
-from urllib.parse import quote
 
 from kafka import KafkaAdminClient
 from kafka.errors import GroupAuthorizationFailedError
@@ -17,7 +16,7 @@ from tracker.kafka.clients import Clients
 from tracker.kafka.state import Head, Remains, Saved, StateReader, StateWriter
 from tracker.kafka.topics import ensure_topics, partition_count
 from tracker.kafka.writer import Transactions, partition_of
-from tracker.records import EVENT_PREFIX, Event, EventData
+from tracker.records import EVENT_PREFIX, Event, EventData, event_source
 from tracker.service.journal import Rebuilt, rebuild
 from tracker.service.stored_model import ensure_daemon_topics, event_messages
 from tracker.text.analyzer import Analyzer
@@ -132,7 +131,7 @@ def _announcements(tracker: Tracker) -> list[Event]:
         for topic in (each for each in stream.topics() if each.state == "live"):
             words = topic.label, topic.keywords, topic.examples
             data = EventData(name, topic.id, status.position, *words, topic.lifetime.texts, "low", initial=True)
-            event_id, source = f"{topic.id}-imported-{status.position}", f"/tracker/{quote(name, safe='')}"
+            event_id, source = f"{topic.id}-imported-{status.position}", event_source(name)
             kind = f"{EVENT_PREFIX}emerged"
             events.append(Event(specversion="1.0", id=event_id, source=source, type=kind, time=status.time, data=data))
     return events

@@ -20,7 +20,7 @@ def _give_member(state: State, i: int, slot: int) -> Record:
     """Assign the cluster's member i to a topic, however near it is."""
     text, fit = member(state, i), state.work[0].fit
     spread_signature(state, slot, 1.0)
-    cosine = min(max(dot_tallies(state.words, cells_of(state.cells, text)), 0.01), 1.0)
+    cosine = min(max(dot_tallies(state.word_tallies, cells_of(state.cells, text)), 0.01), 1.0)
     spread_signature(state, slot, 0.0)
     fit.count, fit.topics[0], fit.weights[0] = 1, slot, cosine
     fit.score, fit.distance = cosine * state.standings[slot].prior, math.sqrt(1 - cosine * cosine)
@@ -51,12 +51,13 @@ def adopt_cluster(state: State, slot: int) -> None:
         count = tally_texts(state, terms[i].index, terms[i].weight, count, _SEARCH_STEPS)
     spread_signature(state, slot, 1.0)
     for i in range(count):
-        text = text_at(state.texts, stream.placed - near[i].index)
-        if text.tally > 0 and text.topic != slot:
-            score = dot_tallies(state.words, cells_of(state.cells, text)) * state.standings[slot].prior
-            near[kept].index = near[i].index
+        age = near[i].index
+        text = text_at(state.texts, stream.placed - age)
+        if state.text_tallies[age] > 0 and text.topic != slot:
+            score = dot_tallies(state.word_tallies, cells_of(state.cells, text)) * state.standings[slot].prior
+            near[kept].index = age
             kept += score > max(least_score, text.score)
-        text.tally = 0
+        state.text_tallies[age] = 0
     spread_signature(state, slot, 0.0)
     for i in range(kept):
         reconsider(state, stream.placed - near[i].index, least_score)

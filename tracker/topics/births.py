@@ -7,7 +7,7 @@ from tracker.linalg.sparse import keep_largest, normalise
 from tracker.topics.adoption import adopt_cluster, hand_cluster_over
 from tracker.topics.emerging import member
 from tracker.topics.examples import let_examples_go
-from tracker.topics.index import find_near_topics
+from tracker.topics.index import take_overlap, tally_topics
 from tracker.topics.learning import found
 from tracker.topics.matching import LATELY_TEXTS, RECENT_TEXTS, explain
 from tracker.topics.membership import topic_of
@@ -45,19 +45,20 @@ def _load_centre(state: State, explained_weight: float) -> tuple[int, float]:
         cells = cells_of(state.cells, member(state, i))
         for c in range(len(cells)):
             weight = cells[c].weight * (1.0 if cells[c].residual > 0 else explained_weight)
-            count = add_term(state.words, terms, count, cells[c].word, weight)
-    collect_terms(state.words, terms, count)
+            count = add_term(state.word_tallies, terms, count, cells[c].word, weight)
+    collect_terms(state.word_tallies, terms, count)
     count = keep_largest(terms, count, SIGNATURE_WORDS)
     return count, normalise(terms, count)
 
 
 @step
 def _nearest(state: State, size: int, which: int) -> tuple[int, float]:
-    near, slot, cosine = state.work[0].near_topics, NONE, 0.0
-    for i in range(find_near_topics(state, size, which)):
-        if near[i].weight > cosine:
-            slot, cosine = near[i].index, near[i].weight
-    return slot, cosine
+    work, nearest, highest = state.work[0], NONE, 0.0
+    for i in range(tally_topics(state, size, which)):
+        slot = work.near_topics[i].index
+        cosine = take_overlap(work, slot)[0]
+        nearest, highest = slot if cosine > highest else nearest, max(highest, cosine)
+    return nearest, highest
 
 
 @step

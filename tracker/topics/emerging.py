@@ -33,7 +33,7 @@ def enter_residual(state: State, position: int, fit: Record) -> None:
     for k in range(fit.count):
         spread_signature(state, fit.topics[k], fit.weights[k])
         for i in range(len(cells)):
-            cells[i].residual -= words[cells[i].word].tally
+            cells[i].residual -= state.word_tallies[cells[i].word]
         spread_signature(state, fit.topics[k], 0.0)
     squares = 0.0
     for i in range(len(cells)):
@@ -68,13 +68,13 @@ def member(state: State, i: int) -> Record:
 def tally_texts(state: State, word: int, weight: float, count: int, steps: int) -> int:
     """Add a word's part to the products with the latest residuals that have it, listed in `near_texts` by age."""
     near, cells, stream = state.work[0].near_texts, state.cells, state.stream[0]
+    tallies, placed = state.text_tallies, stream.placed
     number, first = state.words[word].last_cell, text_at(state.texts, stream.oldest).first_cell
     while number >= first and steps > 0:
         cell = cells[number & (len(cells) - 1)]
-        text = text_at(state.texts, cell.text)
-        near[count].index = (stream.placed - cell.text) & 0x7FFFFFFF
-        count += text.tally == 0
-        text.tally += weight * cell.residual
+        near[count].index = age = (placed - cell.text) & 0x7FFFFFFF
+        count += tallies[age] == 0
+        tallies[age] += weight * cell.residual
         number -= cell.back
         steps -= 1
     return count
@@ -90,11 +90,11 @@ def _find_neighbours(state: State, position: int, least_cosine: float) -> int:
             count = tally_texts(state, cells[i].word, cells[i].residual, count, CHAIN_STEPS)
     for i in range(count):
         age = near[i].index
-        text = text_at(state.texts, position - age)
-        if age > 0 and text.tally >= least_cosine and not text.repeat and not text.replaced:
-            near[kept].index, near[kept].weight = age, text.tally
-            kept += 1
-        text.tally = 0
+        cosine, state.text_tallies[age] = state.text_tallies[age], 0
+        if cosine >= least_cosine and age > 0:
+            text = text_at(state.texts, position - age)
+            near[kept].index, near[kept].weight = age, cosine
+            kept += not (text.repeat | text.replaced)
     kept = sort_largest(near, kept, min(NEIGHBOURS, max(NEIGHBOUR_COUNT, 2 * state.settings[0].min_support)) - 1)
     cluster.texts[0] = 0
     for i in range(kept):
@@ -105,24 +105,24 @@ def _find_neighbours(state: State, position: int, least_cosine: float) -> int:
 @step
 def _compare_neighbours(state: State, position: int, count: int) -> int:
     """Fill in the residuals' cosines. Near-duplicates by one author are dropped; returns how many texts remain."""
-    cluster, words, kept = state.work[0].cluster, state.words, 0
+    cluster, tallies, kept = state.work[0].cluster, state.word_tallies, 0
     for candidate in range(count):
         text = text_at(state.texts, position - cluster.texts[candidate])
         cells, is_distinct = cells_of(state.cells, text), True
         for c in range(len(cells)):
-            words[cells[c].word].tally = cells[c].residual + 1e-9
+            tallies[cells[c].word] = cells[c].residual + 1e-9
         for j in range(kept):
             other = text_at(state.texts, position - cluster.texts[j])
             others, cosine, shared = cells_of(state.cells, other), 0.0, 0
             for c in range(len(others)):
-                tally = words[others[c].word].tally
+                tally = tallies[others[c].word]
                 cosine += tally * others[c].residual
                 shared += tally > 0
             cluster.similarity[kept, j] = cosine
             if shared >= SAME_WORDS * max(len(cells), len(others)) and text.author == other.author:
                 is_distinct = False
         for c in range(len(cells)):
-            words[cells[c].word].tally = 0
+            tallies[cells[c].word] = 0
         cluster.texts[kept], cluster.cluster_of[kept], cluster.sizes[kept] = cluster.texts[candidate], kept, 1
         kept += is_distinct
     return kept
@@ -139,9 +139,9 @@ def _surprise(state: State, position: int, count: int) -> float:
             cells = cells_of(state.cells, text_at(state.texts, position - cluster.texts[i]))
             for c in range(len(cells)):
                 if cells[c].residual > PROMINENT:
-                    used = add_term(words, terms, used, cells[c].word, 1.0)
+                    used = add_term(state.word_tallies, terms, used, cells[c].word, 1.0)
                     length += 1
-    collect_terms(words, terms, used)
+    collect_terms(state.word_tallies, terms, used)
     shared = strongest = 0.0
     for i in range(used):
         texts = terms[i].weight

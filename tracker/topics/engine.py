@@ -5,6 +5,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
+from numba import typeof
 
 from tracker.compiled import Array
 from tracker.config.model import MAX_WINDOW, ModelConfig
@@ -131,8 +132,6 @@ class Engine:
 @cache
 def _advance_entry() -> Any:
     """The compiled loop itself. Numba would take longer to work out the arguments' types than a text takes."""
-    from numba import typeof
-
     return loop.advance.compile((typeof(room.new_state()), typeof(NO_TEXTS)))  # type: ignore[attr-defined]
 
 

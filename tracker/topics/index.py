@@ -28,9 +28,9 @@ def _rebuild(state: State) -> None:
     stream.postings_used = 0
     for index in range(stream.words_used):
         word = state.words[index]
-        word.spread = word.blocks[LIVE].size = word.blocks[RETIRED].size = word.blocks[LIVE].room = word.blocks[
-            RETIRED
-        ].room = 0
+        word.spread = 0
+        for which in (LIVE, RETIRED):
+            word.blocks[which].size = word.blocks[which].room = 0
     for is_counting in (True, False):
         for slot in range(stream.topics_used):
             which = state.standings[slot].state
@@ -77,31 +77,36 @@ def unlink(state: State, slot: int) -> None:
         block = word.blocks[state.standings[slot].state]
         word.spread -= term.weight
         block.size -= 1
-        place = np.uint64(block.start + block.size)
+        place = np.int64(block.start + block.size)
         last = state.postings[place]
         while state.postings[place].topic != slot:
-            place -= np.uint64(1)
+            place -= 1
         state.postings[place].topic, state.postings[place].weight = last.topic, last.weight
 
 
 @step
-def find_near_topics(state: State, size: int, which: int) -> int:
-    """List the cosines of the vector in `terms` to the live or retired topics that share a word with it.
+def tally_topics(state: State, size: int, which: int) -> int:
+    """List in `near_topics` the live or retired topics that share a word with the vector in `terms`.
 
-    `near_peaks` gets the largest part that one word has in each. Unsigned indices spare Numba a test for each use.
+    The caller must `take_overlap` of each.
     """
-    work, standings = state.work[0], state.standings
-    terms, near, count = work.terms, work.near_topics, np.uint64(0)
+    work, count = state.work[0], 0
+    terms, near, tallies = work.terms, work.near_topics, work.topic_tallies
     for i in range(size):
         block, weight = state.words[terms[i].index].blocks[which], terms[i].weight
-        for place in range(np.uint64(block.start), np.uint64(block.start + block.size)):
-            posting = state.postings[place]
-            standing, part = standings[posting.topic], weight * posting.weight
-            near[count].index = posting.topic
-            count += np.uint64(standing.tally == 0)
-            standing.tally, standing.tally_peak = standing.tally + part, max(standing.tally_peak, part)
-    for place in range(count):
-        standing = standings[np.uint32(near[place].index)]
-        near[place].weight, work.near_peaks[place] = standing.tally, standing.tally_peak
-        standing.tally = standing.tally_peak = 0
-    return int(np.int64(count))
+        for place in range(block.start, block.start + block.size):
+            slot, part = state.postings[place].topic, weight * state.postings[place].weight
+            cosine, peak = tallies[slot].cosine, tallies[slot].peak
+            near[count].index = slot
+            count += cosine == 0
+            tallies[slot].cosine, tallies[slot].peak = cosine + part, max(peak, part)
+    return count
+
+
+@step
+def take_overlap(work: Record, slot: int) -> tuple[float, float]:
+    """A listed topic's cosine, and the largest part that one word has in it."""
+    tally = work.topic_tallies[slot]
+    cosine, peak = tally.cosine, tally.peak
+    tally.cosine = tally.peak = 0
+    return cosine, peak

@@ -13,11 +13,11 @@ UPDATE_GROWTH = 0.2  # a young topic is updated each time it has grown by this m
 
 
 @step
-def _compact_totals(words: Array, topic: Record, totals: Array) -> None:
+def _compact_totals(tallies: Array, topic: Record, totals: Array) -> None:
     count = 0
     for i in range(topic.total_size):
-        count = add_term(words, totals, count, totals[i].index, totals[i].weight)
-    collect_terms(words, totals, count)
+        count = add_term(tallies, totals, count, totals[i].index, totals[i].weight)
+    collect_terms(tallies, totals, count)
     topic.total_size = keep_largest(totals, count, TOTAL_WORDS // 2)
 
 
@@ -25,7 +25,7 @@ def _compact_totals(words: Array, topic: Record, totals: Array) -> None:
 def add_to_totals(state: State, slot: int, terms: Array, size: int, scale: float) -> None:
     topic, totals = state.topics[slot], state.totals[slot]
     if topic.total_size + size > TOTAL_WORDS:
-        _compact_totals(state.words, topic, totals)
+        _compact_totals(state.word_tallies, topic, totals)
     for i in range(size):
         term = totals[topic.total_size + i]
         term.index, term.weight = terms[i].index, scale * terms[i].weight
@@ -68,7 +68,7 @@ def found(state: State, slot: int, size: int, length: float, texts: int, weight:
 @step
 def pool_sums(state: State, slot: int, other_slot: int) -> None:
     topic, other = state.topics[slot], state.topics[other_slot]
-    _compact_totals(state.words, other, state.totals[other_slot])
+    _compact_totals(state.word_tallies, other, state.totals[other_slot])
     add_to_totals(state, slot, state.totals[other_slot], other.total_size, 1.0)
     topic.taught += other.taught
 
@@ -82,7 +82,7 @@ def update_is_due(topic: Record, settings: Record) -> bool:
 def _solve_row(state: State, slot: int) -> int:
     """Put the admitted words of max(0, WᵀX - Σ WᵀW[j] H[j]) in `terms`: the least-squares row, given the others."""
     topic, totals, terms, words = state.topics[slot], state.totals[slot], state.work[0].terms, state.words
-    _compact_totals(words, topic, totals)
+    _compact_totals(state.word_tallies, topic, totals)
     count = 0
     for i in range(topic.total_size):
         word = words[totals[i].index]
@@ -97,7 +97,7 @@ def _solve_row(state: State, slot: int) -> int:
         ):
             spread_signature(state, partner, state.stream[0].unmixing * topic.overlaps[j])
             for i in range(count):
-                terms[i].weight = max(terms[i].weight - words[terms[i].index].tally, 1e-6 * terms[i].weight)
+                terms[i].weight = max(terms[i].weight - state.word_tallies[terms[i].index], 1e-6 * terms[i].weight)
             spread_signature(state, partner, 0.0)
         else:
             topic.overlaps[j] = 0

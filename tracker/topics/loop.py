@@ -19,6 +19,7 @@ from tracker.topics.calibration import add_sample
 from tracker.topics.emerging import enter_residual, find_cluster
 from tracker.topics.history import FIRST_ASSIGNMENT
 from tracker.topics.learning import teach, update_is_due
+from tracker.topics.lookahead import fetch_next_texts, fetch_postings
 from tracker.topics.matching import explain
 from tracker.topics.membership import assign, reconsider
 from tracker.topics.output import add_placement
@@ -143,6 +144,14 @@ def _is_full(state: State, tokens: int) -> bool:
     )
 
 
+@step
+def _output_is_full(state: State) -> bool:
+    """One text may move each text of the window twice."""
+    stream, work = state.stream[0], state.work[0]
+    placements = work.placements + 2 * (stream.read - stream.oldest + 4)
+    return bool(placements > len(state.placements) or work.notices + NOTICES_PER_TEXT > len(state.notices))
+
+
 @kernel
 def advance(state: State, batch: Batch) -> int:
     """Go on through the batch from its text `work.taken`, until it is done or Python is needed."""
@@ -158,9 +167,7 @@ def advance(state: State, batch: Batch) -> int:
             return PHASE_ENDED
         if not is_behind and work.taken == len(batch.starts):
             return DONE
-        if work.placements + 2 * (stream.read - stream.oldest + 4) > len(
-            state.placements
-        ) or work.notices + NOTICES_PER_TEXT > len(state.notices):
+        if _output_is_full(state):
             return OUTPUT_FULL
         if _is_full(state, 0 if is_behind else len(tokens_of(batch, work.taken))):
             return NEEDS_ROOM
@@ -168,6 +175,8 @@ def advance(state: State, batch: Batch) -> int:
         if not is_behind:
             text = take_in(state, batch, work.taken)
             work.taken += 1
+            fetch_postings(state, text)
+            fetch_next_texts(state, batch, work.taken)
             if stream.phase == COLLECTING or text.size == 0:
                 work.fit.distance = 1
                 add_placement(state, stream.read, text, FIRST_ASSIGNMENT, work.fit)

@@ -4,9 +4,9 @@ import math
 
 from tracker.compiled import Record, step
 from tracker.linalg.nnls import solve_nnls
-from tracker.topics.index import find_near_topics
+from tracker.topics.index import take_overlap, tally_topics
 from tracker.topics.signatures import dot_tallies, spread_signature
-from tracker.topics.state import LIVE, MIXED_TOPICS, State
+from tracker.topics.state import LIVE, MIXED_TOPICS, NONE, State
 
 RECENT_TEXTS = 2500.0  # the memory of the share behind a prior
 LATELY_TEXTS = 170.0  # and of what counts as now
@@ -33,7 +33,7 @@ def _solve(state: State, fit: Record) -> None:
             spread_signature(state, fit.topics[i], 1.0)
             for j in range(i + 1, fit.count):
                 row = state.signatures[fit.topics[j]][: state.topics[fit.topics[j]].size]
-                fit.gram[i, j] = fit.gram[j, i] = dot_tallies(state.words, row)
+                fit.gram[i, j] = fit.gram[j, i] = dot_tallies(state.word_tallies, row)
             spread_signature(state, fit.topics[i], 0.0)
     fit.distance = math.sqrt(max(0.0, 1 - solve_nnls(fit.gram, fit.cosines, fit.count, fit.weights)))
     kept = 0
@@ -52,28 +52,34 @@ def _solve(state: State, fit: Record) -> None:
 @step
 def explain(state: State, size: int, least_score: float) -> Record:
     """Fit the unit vector in `terms` with the few topics near it, or with none if the best is below `least_score`."""
-    fit, near, peaks = state.work[0].fit, state.work[0].near_topics, state.work[0].near_peaks
-    count = find_near_topics(state, size, LIVE)
-    best, score, first, second, third = 0, 0.0, 0.0, 0.0, 0.0
-    for i in range(count):
-        cosine = near[i].weight
-        likelihood = (cosine - LONE_WORD * peaks[i]) * state.standings[near[i].index].prior
+    work, main, score, rivals = state.work[0], NONE, 0.0, 0
+    fit, near = work.fit, work.near_topics
+    main_cosine = first = second = third = 0.0
+    for i in range(tally_topics(state, size, LIVE)):
+        slot = near[i].index
+        cosine, peak = take_overlap(work, slot)
+        likelihood = (cosine - LONE_WORD * peak) * state.standings[slot].prior
         if likelihood > score:
-            best, score = i, likelihood
-        if cosine > third:
-            first, second, third = max(first, cosine), max(second, min(first, cosine)), min(second, cosine)
+            main, main_cosine, score = slot, cosine, likelihood
+        first, second, third = max(first, cosine), max(second, min(first, cosine)), max(third, min(second, cosine))
+        near[rivals].index, near[rivals].weight = slot, cosine
+        rivals += cosine > SECOND_COSINE
     fit.count, fit.score, fit.third_cosine = 0, score - RIVAL_WEIGHT * third, third
     fit.distance = math.sqrt(max(0.0, 1 - first * first))
-    if fit.score < least_score or count == 0:
+    if fit.score < least_score or main == NONE:
         return fit
 
-    while best >= 0 and fit.count < MIXED_TOPICS:
-        fit.topics[fit.count], fit.cosines[fit.count] = near[best].index, near[best].weight
-        fit.count += 1
-        near[best].weight, best, cosine = 0, -1, SECOND_COSINE
-        for i in range(count if second > SECOND_COSINE else 0):
+    fit.count, fit.topics[0], fit.cosines[0] = 1, main, main_cosine
+    while fit.count < MIXED_TOPICS:
+        best = NONE
+        for i in range(rivals):
             # A nearer topic has lost to the prior, and must not take the text back through its weight.
-            if cosine < near[i].weight <= fit.cosines[0]:
-                best, cosine = i, near[i].weight
+            is_open = near[i].index != main and 0 < near[i].weight <= main_cosine
+            if is_open and (best == NONE or near[i].weight > near[best].weight):
+                best = i
+        if best == NONE:
+            break
+        fit.topics[fit.count], fit.cosines[fit.count], near[best].weight = near[best].index, near[best].weight, 0
+        fit.count += 1
     _solve(state, fit)
     return fit

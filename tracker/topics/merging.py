@@ -2,7 +2,7 @@
 
 from tracker.compiled import Record, step
 from tracker.linalg.sparse import sort_largest
-from tracker.topics.index import find_near_topics
+from tracker.topics.index import take_overlap, tally_topics
 from tracker.topics.learning import pool_sums, update_signature
 from tracker.topics.matching import set_prior
 from tracker.topics.membership import usual_gap, widen_lifetime
@@ -28,8 +28,10 @@ def _is_active_child(child: Record, parent: Record, position: int) -> bool:
 def find_twin(state: State, slot: int, least_cosine: float) -> int:
     """The live topic that this one is the same as, if any."""
     topic, near, position = state.topics[slot], state.work[0].near_topics, state.stream[0].placed
-    # The topic itself is first in the list.
-    count = sort_largest(near, find_near_topics(state, load_signature(state, slot), LIVE), _CANDIDATES)
+    count = tally_topics(state, load_signature(state, slot), LIVE)
+    for i in range(count):
+        near[i].weight = take_overlap(state.work[0], near[i].index)[0]
+    count = sort_largest(near, count, _CANDIDATES)  # the topic itself is first
     least_cosine += MERGE_RIVAL * near[3].weight if count > 3 else 0.0
     twin, widest_margin = NONE, 0.0
     for i in range(count):

@@ -1,24 +1,10 @@
 """What the kernels hand out: placements, which become assignments, and notices, which become events."""
 
 from tracker.compiled import Record, step
+from tracker.compiled.layout import f4, f8, flag, i1, i8, record
 from tracker.topics.keywords import copy_wording, remember_words, write_keywords
 from tracker.topics.signatures import load_signature
-from tracker.topics.state import (
-    ADOPTED,
-    EXAMPLES,
-    MATCHED,
-    MIXED_TOPICS,
-    NONE,
-    REHEARSING,
-    WORDING,
-    State,
-    f4,
-    f8,
-    flag,
-    i1,
-    i8,
-    record,
-)
+from tracker.topics.state import ADOPTED, EXAMPLES, MATCHED, MIXED_TOPICS, NONE, REHEARSING, WORDING, State
 
 # A notice's kind, in the order of records.EventKind.
 EMERGED, SURGED, CHANGED, MERGED, FADED, REVIVED = range(6)
@@ -30,7 +16,7 @@ PLACEMENT = record(
     time=f8,
     previous=i8,
     topics=(i8, MIXED_TOPICS),  # ids
-    weights=(f4, MIXED_TOPICS),
+    shares=(f8, MIXED_TOPICS),  # of their weights
     distance=f8,
     count=i1,
     status=i1,
@@ -71,11 +57,21 @@ def add_placement(state: State, position: int, text: Record, previous: int, fit:
 
 @step
 def write_fit(state: State, row: Record, status: int, fit: Record) -> None:
-    row.status, row.distance, row.count, row.topics[0] = status, fit.distance, 0, NONE
-    if status in (MATCHED, ADOPTED):
-        row.count = fit.count
-        for i in range(fit.count):
-            row.topics[i], row.weights[i] = state.topics[fit.topics[i]].id, fit.weights[i]
+    row.status, row.distance, row.topics[0] = status, _rounded(fit.distance), NONE
+    row.count = fit.count if status in (MATCHED, ADOPTED) else 0
+    total = others = 0.0
+    for i in range(row.count):
+        row.topics[i] = state.topics[fit.topics[i]].id
+        total += fit.weights[i]
+    for i in range(1, row.count):
+        row.shares[i] = _rounded(fit.weights[i] / total)
+        others += row.shares[i]
+    row.shares[0] = _rounded(1 - others)
+
+
+@step
+def _rounded(value: float) -> float:
+    return round(value * 10_000) / 10_000
 
 
 @step

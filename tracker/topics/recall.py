@@ -1,6 +1,6 @@
 """The texts that output may still have to name: those in the window, and the topics' examples."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import msgspec
 import numpy as np
@@ -11,7 +11,7 @@ from tracker.records import Example, Text
 from tracker.text.examples import example
 
 _SLACK = 1024
-# A text above this many characters is cut to its example at once. Among many texts, the lower limit holds.
+# A text above this many characters is cut to its example. Among many texts, the lower limit holds.
 _LONG_TEXT, _SHORT_TEXT, _MANY_TEXTS = 20_000, 1000, 4000
 
 
@@ -26,9 +26,18 @@ class Recall:
 
     def extend(self, texts: Sequence[Text], read: int) -> None:
         """Add the texts after position `read`, in place of any that an interrupted call left there."""
-        del self._recent[read + 1 - self._first :]
-        longest = _LONG_TEXT if len(self._recent) < _MANY_TEXTS else _SHORT_TEXT
-        self._recent += [text if len(text.text) < longest else example(text, self.config) for text in texts]
+        self._recent[read + 1 - self._first :] = texts
+
+    def shorten(self, count: int) -> None:
+        """Cut the long ones among the latest texts, once it is known which of them are to stay."""
+        recent, end = self._recent, len(self._recent)
+        longest = _LONG_TEXT if end - count < _MANY_TEXTS else _SHORT_TEXT
+        recent[max(end - count, 0) :] = self._shortened(recent[max(end - count, 0) :], longest)
+
+    def _shortened(self, texts: list[Text | Example], longest: int) -> list[Text | Example]:
+        return [
+            example(each, self.config) if type(each) is Text and len(each.text) >= longest else each for each in texts
+        ]
 
     def copy(self) -> "Recall":
         recall = Recall(self.config)
@@ -52,13 +61,14 @@ class Recall:
     def is_untidy(self, oldest: int) -> bool:
         return 2 * (oldest - self._first) > len(self._recent) + max(_SLACK, len(self._older))
 
-    def tidy(self, oldest: int, examples: Iterable[int]) -> None:
+    def tidy(self, oldest: int, examples: Array) -> None:
         """Forget the texts before `oldest`, but for the examples."""
-        first, recent, older = self._first, self._recent, self._older
-        self._older = {at: recent[at - first] if at >= first else older[at] for at in examples if 0 < at < oldest}
-        for position, held in self._older.items():
-            if isinstance(held, Text) and len(held.text) >= _SHORT_TEXT:
-                self._older[position] = example(held, self.config)
+        first, recent = self._first, self._recent
+        for position in self._older.keys() - examples.tolist():
+            del self._older[position]
+        leaving = examples[(first <= examples) & (examples < oldest)].tolist()
+        kept = self._shortened([recent[position - first] for position in leaving], _SHORT_TEXT)
+        self._older.update(zip(leaving, kept, strict=True))
         self._first, self._recent = oldest, recent[oldest - first :]
 
     def redact(self, config: TextConfig) -> None:

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from itertools import repeat
 from typing import Any, get_args
-from urllib.parse import quote
 
 import numpy as np
 
@@ -23,6 +22,7 @@ from tracker.records import (
     Severity,
     Status,
     Topic,
+    event_source,
 )
 from tracker.topics import output
 from tracker.topics.state import MIXED_TOPICS, NONE
@@ -31,7 +31,6 @@ _STATUSES = np.array(get_args(Status), object)
 _TYPES = [EVENT_PREFIX + kind for kind in get_args(EventKind)]
 _SEVERITIES = (None, *get_args(Severity))
 _LABEL_KEYWORDS = 3
-_DIGITS = 4
 _PLACES = np.arange(MIXED_TOPICS)
 
 FindExample = Callable[[int], Example]
@@ -42,18 +41,15 @@ def assignments(stream: str, ids: list[str], placements: Array) -> list[Assignme
     weights = [{} if topic is None else {topic: 1.0} for topic in topics]
     if len(mixed := (placements["count"] > 1).nonzero()[0]):
         held = placements["count"][mixed, None] > _PLACES
-        shares = placements["weights"][mixed].astype(float) * held
-        shares = (shares / shares.sum(axis=1, keepdims=True)).round(_DIGITS)
-        shares[:, 0] = (1 - shares[:, 1:].sum(axis=1)).round(_DIGITS)
-        parts = mixed[held.nonzero()[0]].tolist(), placements["topics"][mixed][held].tolist(), shares[held].tolist()
-        for row, topic, share in zip(*parts, strict=True):
+        parts = (placements[name][mixed][held].tolist() for name in ("topics", "shares"))
+        for row, topic, share in zip(mixed[held.nonzero()[0]].tolist(), *parts, strict=True):
             weights[row][topic] = share
-    statuses, distances = _STATUSES[placements["status"]].tolist(), placements["distance"].round(_DIGITS).tolist()
+    statuses, distances = _STATUSES[placements["status"]].tolist(), placements["distance"].tolist()
     return list(map(Assignment, ids, repeat(stream), statuses, topics, weights, distances))
 
 
 def events(stream: str, notices: Array, find_example: FindExample) -> list[Event]:
-    source = f"/tracker/{quote(stream, safe='')}"
+    source = event_source(stream)
     return [
         Event(
             specversion="1.0",
@@ -109,6 +105,8 @@ def _lines(wording: bytes) -> list[str]:
     """The keywords, less those that differ from an earlier one only in spaces and signs: add-ons and add ons."""
     keywords = wording.decode().split("\n")[:-1]
     bare = wording.lower().translate(None, b" -#").split(b"\n")
+    if len(set(bare)) == len(bare):
+        return keywords
     return [keyword for i, keyword in enumerate(keywords) if bare.index(bare[i]) == i]
 
 

@@ -15,7 +15,8 @@ from tracker.topics.state import NONE, RETIRED, State
 from tracker.topics.vocabulary import find_words, rebuild_table
 from tracker.topics.window import SEEN_WAYS
 
-SAVED = State._fields[: State._fields.index("work")]
+SAVED = State._fields[: State._fields.index("word_tallies")]
+_OWN = State._fields.index("work")  # the arrays before this one are not shared with other engines
 _SPARE_PLACEMENTS = 8192
 _FIRST_VARIETY = 30
 _KEPT_WORDS = 0.75  # of the limit, after an eviction
@@ -59,14 +60,15 @@ def new_state() -> State:
 
 
 def restored_state(arrays: Mapping[str, Array]) -> State:
-    return State._make([*(resized(arrays[name], len(arrays[name])) for name in SAVED), *_scratch.arrays])
+    tallies = (np.zeros(len(arrays[name]), np.float32) for name in ("words", "texts"))
+    return State._make([*(resized(arrays[name], len(arrays[name])) for name in SAVED), *tallies, *_scratch.arrays])
 
 
 def with_scratch(state: State) -> State:
     """The state with this thread's scratch space, which all its engines share."""
     if len(_scratch.arrays[1]) < (needed := 2 * len(state.texts) + _SPARE_PLACEMENTS):
         _scratch.arrays = _scratch.arrays[0], np.zeros(2 * needed, PLACEMENT), _scratch.arrays[2]
-    return state if state.placements is _scratch.arrays[1] else State._make(state[: len(SAVED)] + _scratch.arrays)
+    return state if state.placements is _scratch.arrays[1] else State._make(state[:_OWN] + _scratch.arrays)
 
 
 def trial_state(state: State, keys: Array, tokens: int) -> State:
@@ -77,6 +79,7 @@ def trial_state(state: State, keys: Array, tokens: int) -> State:
         stream=resized(state.stream, 1),
         words=resized(state.words[known], len(keys) + 1),
         spellings=np.zeros(len(keys) + 1, layout.SPELLING),
+        word_tallies=np.zeros(len(keys) + 1, np.float32),
         word_table=np.full(_table_size(len(keys) + 1), NONE, np.int32),
         texts=np.zeros(1, layout.TEXT),
         cells=np.zeros(room, layout.CELL),
@@ -111,7 +114,7 @@ def make_room(state: State, tokens: int, max_vocabulary: int) -> State:
     """Make room for a text of so many tokens, and for a topic."""
     stream = state.stream[0]
     if stream["read"] - stream["oldest"] + 2 > len(state.texts):
-        return state._replace(texts=_doubled(state.texts), seen=_doubled(state.seen))
+        return state._replace(**{name: _doubled(getattr(state, name)) for name in ("texts", "seen", "text_tallies")})
     if stream["topics_used"] == len(state.topics):
         names = "topics", "standings", "signatures", "postings", "totals"
         return state._replace(**{name: resized(getattr(state, name), 2 * len(getattr(state, name))) for name in names})
@@ -128,7 +131,8 @@ def with_room_for_words(state: State, tokens: int, max_vocabulary: int) -> State
     size = max(int((used + tokens) * 1.2), min(2 * len(state.words), max_vocabulary))
     words, table = resized(state.words[:used], size), np.full(_table_size(size), NONE, np.int32)
     rebuild_table(table, words, used)
-    return state._replace(words=words, spellings=resized(state.spellings[:used], size), word_table=table)
+    spellings, tallies = resized(state.spellings[:used], size), np.zeros(size, np.float32)
+    return state._replace(words=words, spellings=spellings, word_table=table, word_tallies=tallies)
 
 
 def window_cells(state: State) -> tuple[Array, Array]:

@@ -1,7 +1,8 @@
 """Space for the kernels to work in, since they allocate nothing."""
 
+from tracker.compiled.layout import f4, f8, i4, i8, record
 from tracker.linalg.sparse import TERM
-from tracker.topics.state import KEYWORDS, MIXED_TOPICS, TOTAL_WORDS, f4, f8, i4, i8, record
+from tracker.topics.state import KEYWORDS, MIXED_TOPICS, TOTAL_WORDS
 
 MAX_TOKENS = 20_000  # of a text; the rest is not read
 MAX_TOPIC_SLOTS = 1 << 16
@@ -31,6 +32,9 @@ CLUSTER = record(
     surprise=f8,
 )
 
+# A vector's cosine to a topic, and the largest part that one word has in it.
+OVERLAP = record(cosine=f4, peak=f4)
+
 WORK = record(
     placements=i8,  # written so far
     notices=i8,
@@ -40,6 +44,6 @@ WORK = record(
     chain=(i4, 2 * KEYWORDS),
     terms=(TERM, MAX_TOKENS + TOTAL_WORDS),  # by word
     near_topics=(TERM, MAX_TOPIC_SLOTS),
-    near_peaks=(f4, MAX_TOPIC_SLOTS),
     near_texts=(TERM, MAX_TOPIC_SLOTS),
+    topic_tallies=(OVERLAP, MAX_TOPIC_SLOTS),  # by slot
 )

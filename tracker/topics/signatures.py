@@ -9,34 +9,33 @@ from tracker.topics.state import State
 def spread_signature(state: State, slot: int, scale: float) -> None:
     """Write a row of H, scaled, to the words' tallies. A scale of 0 clears them."""
     for i in range(state.topics[slot].size):
-        posting = state.signatures[slot, i]
-        state.words[posting.word].tally = scale * posting.weight
+        term = state.signatures[slot, i]
+        state.word_tallies[term.word] = scale * term.weight
 
 
 @step
-def dot_tallies(words: Array, vector: Array) -> float:
+def dot_tallies(tallies: Array, vector: Array) -> float:
     """The product of the tallies with a text's cells or a row of H."""
     product = 0.0
     for i in range(len(vector)):
-        product += vector[i].weight * words[vector[i].word].tally
+        product += vector[i].weight * tallies[vector[i].word]
     return product
 
 
 @step
-def add_term(words: Array, terms: Array, count: int, word: int, weight: float) -> int:
+def add_term(tallies: Array, terms: Array, count: int, word: int, weight: float) -> int:
     """Add a positive weight to a sum that is kept in the words' tallies and listed in `terms`."""
     terms[count].index = word
-    is_new = words[word].tally == 0
-    words[word].tally += weight
+    is_new = tallies[word] == 0
+    tallies[word] += weight
     return count + int(is_new)
 
 
 @step
-def collect_terms(words: Array, terms: Array, count: int) -> None:
+def collect_terms(tallies: Array, terms: Array, count: int) -> None:
     """Move that sum out of the tallies."""
     for i in range(count):
-        word = words[terms[i].index]
-        terms[i].weight, word.tally = word.tally, 0
+        terms[i].weight, tallies[terms[i].index] = tallies[terms[i].index], 0
 
 
 @step

@@ -24,9 +24,8 @@ def open_topic(state: State) -> int:
     stream.next_topic_id += 1
     stream.live_topics += 1
     topic.size = topic.total_size = topic.taught = topic.taught_at_update = topic.texts = topic.support = 0
-    topic.arrived = topic.alarm_level = topic.alarm_position = topic.news_position = topic.last_position = (
-        topic.wording.length
-    ) = 0
+    topic.arrived = topic.last_position = topic.wording.length = 0
+    topic.alarm_level = topic.alarm_position = topic.news_position = 0
     topic.alarm_time = topic.news_time = 0.0
     topic.first_position, topic.first_time, topic.last_time = stream.read, stream.time, stream.time
     standing.state, standing.relevant_at = LIVE, stream.elapsed

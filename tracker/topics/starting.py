@@ -85,7 +85,7 @@ def _common_topics(texts: Array, left: Array, known: Array, least_cosine: float)
         members[weights.indices[weights.indptr[seed] : weights.indptr[seed + 1]]] = True
         members &= left
         for _ in range(_COMMON_ROUNDS):
-            if (size := members.sum()) < least_texts / 2:
+            if (size := np.count_nonzero(members)) < least_texts / 2:
                 break
             topic = (weights @ members) * (counts @ members >= max(3, size / 10))
             if not topic.any():

@@ -1,14 +1,13 @@
 """All that an engine knows, as plain arrays.
 
 Texts are numbered by position, from 1. Words and topics live in slots, which are reused; a topic's id never is.
-Rings have a power of two for their length. Fields called `tally` are scratch space, and are 0 between steps.
+Rings have a power of two for their length. Tallies are scratch space for sums, and are 0 between steps.
 """
 
-from typing import Any, NamedTuple
-
-import numpy as np
+from typing import NamedTuple
 
 from tracker.compiled import Array
+from tracker.compiled.layout import f4, f8, flag, i1, i4, i8, record, u1, u2, u4, u8
 from tracker.text.words import SPELLING_BYTES
 
 NONE = -1
@@ -35,14 +34,6 @@ COLLECTING, REHEARSING, SEATING, RUNNING = range(4)
 MATCHED, EMERGING, ADOPTED, EMPTY = range(4)
 # A topic's state. One that is gone keeps its slot while texts in the window may name it.
 LIVE, RETIRED, GONE, FREE = range(4)
-
-i1, i4, i8, f4, f8, flag = np.int8, np.int32, np.int64, np.float32, np.float64, np.bool_
-u1, u2, u4, u8 = np.uint8, np.uint16, np.uint32, np.uint64
-
-
-def record(**fields: Any) -> np.dtype[Any]:
-    return np.dtype(list(fields.items()), align=True)
-
 
 SETTINGS = record(
     window_texts=i8,  # the window's size where texts have no times
@@ -127,7 +118,6 @@ WORD = record(
     key=u8,
     last_cell=i8,  # heads the chain of residuals that have it
     blocks=(BLOCK, 2),  # of the live and of the retired topics that have it
-    tally=f4,
     spread=f4,  # the sum of its column of H
     texts=f4,
     count=f4,
@@ -159,7 +149,6 @@ TEXT = record(
     size=i4,
     topic=i4,
     score=f4,
-    tally=f4,
     status=i1,
     repeat=flag,  # a copy of an earlier text: it gets a topic, but is evidence of nothing
     counted=flag,  # its id has already added to a topic
@@ -215,8 +204,6 @@ TOPIC = record(
 
 # The part of a topic that every text or every review reads.
 STANDING = record(
-    tally=f4,
-    tally_peak=f4,
     prior=f4,
     state=i4,
     # Its texts, fading at four speeds.
@@ -243,6 +230,8 @@ class State(NamedTuple):
     postings: Array  # Hᵀ: POSTING, in a block for each word
     totals: Array  # WᵀX: a row of TERM by slot
     # The rest holds nothing between calls, and is not saved.
+    word_tallies: Array  # by slot
+    text_tallies: Array  # by age
     work: Array  # one scratch.WORK
     placements: Array  # output.PLACEMENT
     notices: Array  # output.NOTICE

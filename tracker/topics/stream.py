@@ -55,6 +55,7 @@ class Stream:
         results = self._report(self.engine.feed(batch))
         if self._recall.is_untidy(self.engine["oldest"]):
             self._tidy()
+        self._recall.shorten(len(texts))
         return results
 
     def finish(self) -> Results:
@@ -121,11 +122,13 @@ class Stream:
 
     def _tidy(self) -> None:
         examples = self.engine.state.topics["examples"][self._remembered()]
-        self._recall.tidy(self.engine["oldest"], examples.ravel().tolist())
+        self._recall.tidy(self.engine["oldest"], examples.ravel())
 
     def _report(self, outputs: Iterator[Output]) -> Results:
         results = Results([], [], [])
         for placements, notices in outputs:
+            if not len(placements) and not len(notices):
+                continue
             events = reports.events(self.name, notices, self._recall.example) if len(notices) else []
             positions = placements["position"]
             results.events.extend(events)

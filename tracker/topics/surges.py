@@ -132,11 +132,11 @@ def _sum_arrivals(state: State, topic: Record, texts: int, word: int, notice: Re
             is_wanted |= cells[j].word == word
         for j in range(len(cells) if is_wanted else 0):
             if not state.words[cells[j].word].ignored:
-                size = add_term(state.words, terms, size, cells[j].word, cells[j].weight)
+                size = add_term(state.word_tallies, terms, size, cells[j].word, cells[j].weight)
         if is_wanted and taken < EXAMPLES:
             notice.examples[taken], notice.example_scores[taken] = topic.arrivals[i], math.inf
         taken += is_wanted
-    collect_terms(state.words, terms, size)
+    collect_terms(state.word_tallies, terms, size)
     return size, taken
 
 

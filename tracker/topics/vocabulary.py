@@ -11,12 +11,16 @@ _MOST_TEXTS = 500_000
 
 
 @step
+def first_place(table: Array, key: np.uint64) -> int:
+    return int(np.int64(key) & (len(table) - 1))
+
+
+@step
 def _table_place(table: Array, words: Array, key: np.uint64) -> int:
-    mask = len(table) - 1
-    place = np.int64(key) & mask
+    place = first_place(table, key)
     while table[place] != NONE and words[table[place]].key != key:
-        place = (place + 1) & mask
-    return int(place)
+        place = (place + 1) & (len(table) - 1)
+    return place
 
 
 @kernel

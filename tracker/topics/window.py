@@ -51,9 +51,14 @@ def tokens_of(batch: Batch, i: int) -> Array:
 
 
 @step
+def seen_bucket(seen: Array, key: np.uint64) -> int:
+    return int(np.int64(key) & (len(seen) // SEEN_WAYS - 1)) * SEEN_WAYS
+
+
+@step
 def _seen_before(seen: Array, key: np.uint64, position: int, oldest: int) -> int:
     """Remember a key. Returns the position of the text in the window that last had it, or 0."""
-    bucket = int(np.int64(key) & (len(seen) // SEEN_WAYS - 1)) * SEEN_WAYS
+    bucket = seen_bucket(seen, key)
     chosen, earlier = bucket, 0
     for way in range(bucket, bucket + SEEN_WAYS):
         if seen[way].key == key:
@@ -84,7 +89,7 @@ def _note_phrases(words: Array, tokens: Array, slots: Array) -> None:
 @step
 def _count_words(state: State, tokens: Array, lexicon: Array, text: Record, telling_case: bool) -> None:
     """Write the text's distinct words to its cells, and add them to the vocabulary."""
-    stream, words, slots = state.stream[0], state.words, state.work[0].terms
+    stream, words, uses, slots = state.stream[0], state.words, state.word_tallies, state.work[0].terms
     # In a loop of its own, the processor can wait for many words at once.
     for order in range(len(tokens)):
         slots[order].index = word_slot(state.word_table, words, stream, lexicon[tokens[order].entry].word)
@@ -92,13 +97,13 @@ def _count_words(state: State, tokens: Array, lexicon: Array, text: Record, tell
     cells, size = cells_of(state.cells, text), 0
     for order in range(len(tokens)):
         token, slot = tokens[order], slots[order].index
-        word = words[slot]
-        if word.tally == 0:
+        if uses[slot] == 0:
+            word = words[slot]
             cells[size].word, cells[size].weight = slot, _earliness(order)
             size += 1
             if not text.repeat or word.form == 0:
                 note_spelling(word, state.spellings[slot], lexicon[token.entry], telling_case and not token.opens)
-        word.tally += 1
+        uses[slot] += 1
     text.size = size
     if not text.repeat:
         _note_phrases(words, tokens, slots)
@@ -106,10 +111,9 @@ def _count_words(state: State, tokens: Array, lexicon: Array, text: Record, tell
         stream.tokens += len(tokens)
         stream.token_pairs += len(tokens) * (len(tokens) - 1)
     for i in range(size):
-        word = words[cells[i].word]
-        cells[i].residual, word.tally = word.tally, 0
+        cells[i].residual, uses[cells[i].word] = uses[cells[i].word], 0
         if not text.repeat:
-            count_text(word, state.settings[0], stream, cells[i].residual)
+            count_text(words[cells[i].word], state.settings[0], stream, cells[i].residual)
 
 
 @step
