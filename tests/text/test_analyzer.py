@@ -171,3 +171,16 @@ def test_hashes_are_stable_and_distinct():
     assert hash_strings(["topic"]).tolist() == [10760587245686300986]
     strings = ["", "a\0b", "\ud800", *map(str, range(100_000))]
     assert len(set(hash_strings(strings).tolist()) - {0}) == len(strings)
+
+
+def test_the_gaps_in_a_path_vote_for_no_language(default):
+    question = "No entiendo bien qué carpeta contiene el perfil"
+    assert default.spelled(question + r" C:\12\34\Datos\56\Datos\78\Datos\90\Datos\1").startswith(
+        default.spelled(question)
+    )
+
+
+def test_a_text_is_cut_in_rounds_that_change_nothing(default, reading, monkeypatch):
+    monkeypatch.setattr("tracker.text.analyzer._CUTS", 2)
+    text = 'Storm hits New York. "Stay home,"  says 42 the\n\nMayor of New York - Bill de Blasio'
+    assert reading().tokens(text, "", text) == default.tokens(text, "", text)

@@ -1,4 +1,10 @@
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tracker.text.boilerplate import OPENERS, content
+from tracker.text.examples import mask
+from tracker.text.screening import cleaned
 
 MAIL = """From: Jane Doe <jane@example.com>
 To: Support
@@ -56,3 +62,13 @@ def test_a_greeting_that_opens_a_line_goes(default, opening):
 
 def test_a_name_that_looks_like_a_greeting_stays(default):
     assert "Kitty" in default.spelled("Hello Kitty, forty, conquers Europe")
+
+
+pieces = st.sampled_from([*OPENERS, *" \t-:,.1(<\n’", "UPDATE 2-", "Hi all, ", "(Reuters) - ", "<b>", "rain", "RE:"])
+
+
+@pytest.mark.property
+@settings(max_examples=500, deadline=None, derandomize=True)
+@given(st.lists(st.lists(pieces, max_size=5).map("".join), max_size=4))
+def test_the_scan_misses_no_boilerplate(texts):
+    assert cleaned(texts) == [content(mask(text)) for text in texts]

@@ -4,8 +4,9 @@ from hypothesis import strategies as st
 
 from tracker.config.text import TextConfig
 from tracker.records import Example, Text
+from tracker.text.boilerplate import content
 from tracker.text.examples import example, mask
-from tracker.text.screening import masked
+from tracker.text.screening import cleaned
 
 PRIVATE = [
     "jane.doe+news@mail.example.co.uk",
@@ -82,7 +83,7 @@ fragments = st.sampled_from([*PRIVATE, *" -.@a7٣é\n", "0x", "F7701", "2014-07-
 @given(st.lists(st.lists(fragments, max_size=8).map("".join), max_size=4))
 def test_a_masked_text_stands_in_for_the_text(default, texts):
     hidden = list(map(mask, texts))
-    assert masked(texts) == hidden == masked(hidden)
+    assert cleaned(texts) == list(map(content, hidden)) == cleaned(hidden)
     assert default.tokens(*hidden) == default.tokens(*texts)
     assert [example(Text(text), TextConfig()) for text in hidden] == [
         example(Text(text), TextConfig()) for text in texts

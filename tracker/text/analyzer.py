@@ -9,12 +9,11 @@ import numpy as np
 from tracker.compiled import Array
 from tracker.config.text import TextConfig, language_code
 from tracker.records import Text
-from tracker.text.boilerplate import contents
-from tracker.text.chunks import MAX_CHUNKS, SIGHTING, as_octets, find_chunks
+from tracker.text.chunks import CUT, MAX_CHUNKS, SIGHTING, as_octets, find_chunks
 from tracker.text.hashing import pack
 from tracker.text.languages import stop_words
 from tracker.text.lexicon import MAX_ENTRIES, Lexicon, grown
-from tracker.text.screening import masked
+from tracker.text.screening import cleaned
 from tracker.text.selection import UNKNOWN, choose_words, language_table
 from tracker.text.unspaced import with_spaces
 from tracker.text.words import TOKEN, Words
@@ -24,7 +23,7 @@ if TYPE_CHECKING:
 
 # Raise it with any change that gives a word another id: saved models are refused rather than misread.
 _VERSION = 1
-MAX_ANALYSED = 300_000  # characters of a text
+_CUTS = 128
 _SIGHTINGS = 2 * MAX_CHUNKS  # few enough to stay in the processor's cache between the two kernels
 
 
@@ -35,7 +34,7 @@ class Analyzer:
         self._table = language_table(config.languages)
         self._home = stop_words().codes.index(config.languages[0])
         self._scores = np.zeros(len(self._table), np.int32)
-        self._sightings = np.empty(_SIGHTINGS, SIGHTING)
+        self._cuts, self._sightings = np.empty(_CUTS, CUT), np.empty(_SIGHTINGS, SIGHTING)
         self._tokens = np.empty(2 * MAX_CHUNKS, TOKEN)
         self.ignored = self._lexicon.ignored
         features = {
@@ -49,9 +48,9 @@ class Analyzer:
     def select(self, texts: Sequence[Text]) -> list[str]:
         """The texts cut down to the configured parts of speech or entities: the costly step, which workers can do."""
         if self._config.features == "words":
-            return _cleaned(texts)
-        pending = [text for text in texts if text.selected is None]
-        tagged = iter(self._tagger.select(_cleaned(pending)) if pending else [])
+            return cleaned([text.text for text in texts])
+        pending = [text.text for text in texts if text.selected is None]
+        tagged = iter(self._tagger.select(cleaned(pending)) if pending else [])
         return [next(tagged) if text.selected is None else text.selected for text in texts]
 
     def analyze(self, texts: Sequence[Text]) -> Words:
@@ -81,7 +80,7 @@ class Analyzer:
         lexicon.make_room()
         ends, new_bytes = np.empty(count, np.int64), np.empty(len(packed), np.uint8)
         texts, read, new, length = find_chunks(
-            packed, as_octets(packed), lexicon.slots, lexicon.chunk_count, self._sightings, ends, new_bytes
+            packed, as_octets(packed), lexicon.slots, lexicon.chunk_count, self._cuts, self._sightings, ends, new_bytes
         )
         if new:
             try:
@@ -102,11 +101,6 @@ class Analyzer:
         from tracker.text.tagger import Tagger
 
         return Tagger(self._config)
-
-
-def _cleaned(texts: Sequence[Text]) -> list[str]:
-    """Masked first: no part of a private number becomes a keyword, and a stored, masked text gives the same words."""
-    return contents([text[:MAX_ANALYSED] for text in masked([text.text for text in texts])])
 
 
 @lru_cache(256)

@@ -5,16 +5,14 @@ import re
 _TYPOGRAPHY = {"\u00a0": " ", "\u202f": " ", "\u2009": " ", "\u3000": " ", "\u2028": "\n", "\u2029": "\n", "…": "..."}
 _TYPOGRAPHY |= dict.fromkeys("’‘ʼ´", "'") | dict.fromkeys("“”„«»¿¡", '"') | dict.fromkeys("‐‑–", "-") | {"—": " - "}
 
-_SLUGS = re.compile(
-    r"""\s*(?:(?:
-        (?:UPDATE|WRAPUP|RPT|REFILE|CORRECTED|CORRECTION|BRIEF|REG|TABLE|TEXT|COLUMN|INSIGHT|FEATURE|INTERVIEW|PREVIEW
-          |ANALYSIS|FACTBOX|TIMELINE|EXCLUSIVE|HIGHLIGHTS|ADVISORY|OFFICIAL|CORRECTING\ and\ REPLACING)
-        (?:\ \d\d?)?(?:\ ?\(OFFICIAL\))?\ ?-
-      | (?i:breaking(?:\ news)?|update|exclusive|analysis|factbox|insight|instant\ view|timeline|video):
-      | (?i:fwd?|re|aw|subject):
-    )\s*)+""",
-    re.VERBOSE,
+_WIRE_SLUGS = (
+    "UPDATE|WRAPUP|RPT|REFILE|CORRECTED|CORRECTION|BRIEF|REG|TABLE|TEXT|COLUMN|INSIGHT|FEATURE|INTERVIEW|PREVIEW"
+    "|ANALYSIS|FACTBOX|TIMELINE|EXCLUSIVE|HIGHLIGHTS|ADVISORY|OFFICIAL|CORRECTING and REPLACING"
 )
+_LABELS = (
+    "breaking news|breaking|update|exclusive|analysis|factbox|insight|instant view|timeline|video|fwd|fw|re|aw|subject"
+)
+_SLUGS = re.compile(rf"\s*(?:(?:(?:{_WIRE_SLUGS})(?: \d\d?)?(?: ?\(OFFICIAL\))? ?-|(?i:{_LABELS}):)\s*)+")
 _DATELINE = re.compile(r"[A-Z]{2}[^()\n]{0,70}\([A-Z][\w /]{1,24}\) ?-|\((?:Reuters|AP|AFP|Bloomberg|CNN)\) ?-")
 _CREDIT = re.compile(
     r"\( ?(?:additional |with )?(?:reporting|editing|writing|compiled|written|edited|reported) (?:by|from) ",
@@ -55,20 +53,17 @@ _LONGEST_CREDITS = 400  # characters
 _LONGEST_SIGNATURE = 20  # lines
 _LONGEST_SIGNATURE_LINE = 80
 
-
-def contents(texts: list[str]) -> list[str]:
-    """The texts without boilerplate, with plain spaces, quotes and dashes."""
-    return [
-        _content(text)
-        if "\n" in text or "<" in text or "\x1b" in text or not text.isascii()
-        else _line_content(text)
-        if ":" in text or "(" in text or ("-" in text and text[1:2] < "a") or text[:2] in _SALUTE_STARTS
-        else text
-        for text in texts
-    ]
+# An ASCII text is all content unless it has one of these signs, or starts with a space or one of these openers.
+SIGNS = "\n<\x1b("
+OPENERS = (
+    *_WIRE_SLUGS.split("|"),
+    *(label + ":" for label in _LABELS.split("|")),
+    *(salute + sign for salute in _SALUTES for sign in " ,!."),
+)
 
 
-def _content(text: str) -> str:
+def content(text: str) -> str:
+    """The text without boilerplate, with plain spaces, quotes and dashes."""
     if not text.isascii():
         for fancy, plain in _TYPOGRAPHY.items():
             if fancy in text:

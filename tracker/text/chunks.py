@@ -6,6 +6,8 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from tracker.compiled import Array, kernel, step
+from tracker.compiled.layout import flag, i4, i8, record, u8
+from tracker.compiled.prefetching import prefetch
 from tracker.text.hashing import SEED, finish
 
 MAX_CHUNKS = 50_000  # of one text; the rest of it is not analysed
@@ -13,9 +15,11 @@ MAX_CHUNKS = 50_000  # of one text; the rest of it is not analysed
 # A known chunk. They are numbered as they come, so what belongs to the common ones lies close together.
 SLOT = np.dtype([("hash", np.uint64), ("chunk", np.int32)])
 # Its words are `count` consecutive entries of the lexicon.
-CHUNK = np.dtype([("first", np.int32), ("count", np.int32)], align=True)
+CHUNK = record(first=i4, count=i4)
+# A chunk's place among the bytes, without the signs around it, and whether those open or close a sentence.
+CUT = record(hash=u8, first=i8, stop=i8, opens=flag, closes=flag, bare_start=flag, bare_end=flag)
 # One occurrence of a chunk.
-SIGHTING = np.dtype([("chunk", np.int32), ("opens", np.bool_), ("adjacent", np.bool_)], align=True)
+SIGHTING = record(chunk=i4, opens=flag, adjacent=flag)
 
 _LETTER, _DIGIT, _WIDE, _STOP, _AT, _MARK = (1 << bit for bit in range(6))
 _WORD = _LETTER | _DIGIT | _WIDE
@@ -36,7 +40,7 @@ def as_octets(packed: Array) -> Array:
 
 @kernel
 def find_chunks(
-    packed: Array, octets: Array, slots: Array, known: int, sightings: Array, ends: Array, new: Array
+    packed: Array, octets: Array, slots: Array, known: int, cuts: Array, sightings: Array, ends: Array, new: Array
 ) -> tuple[int, int, int, int]:
     """Reads texts while there is room for another, and notes where each one's sightings end.
 
@@ -46,35 +50,58 @@ def find_chunks(
     at = texts = seen = new_count = new_length = 0
     room = len(slots) // 2 - known
     while texts < len(ends) and seen + MAX_CHUNKS <= len(sightings) and new_count + MAX_CHUNKS <= room:
-        opens, adjacent, last, separator = True, False, seen + MAX_CHUNKS, _BLANK
-        while separator:
-            start, end = at, _next_blank(octets, at)
-            at, separator = end + 1, packed[np.uint64(end)]
-            if start < end and seen < last:
-                first, stop, ends_sentence = start, end, False
-                if not _is_bare(packed, start, end):
-                    first, stop, ends_sentence = _trim(packed, start, end)
-                    opens |= packed[start] == _QUOTE
-                key = _hash(octets, first, stop)
-                slot = _slot_of(slots, key)
-                usable = slots[slot].hash == key
-                if not usable and _may_hold_words(packed, first, stop):
-                    slots[slot].hash, slots[slot].chunk, usable = key, known + new_count, True
-                    for index in range(first, stop):
-                        new[new_length + index - first] = packed[index]
-                    new_count, new_length = new_count + 1, new_length + stop - first + 1
-                    new[new_length - 1] = 0
-                if usable:
-                    sighting = sightings[np.uint64(seen)]
-                    sighting.chunk, sighting.opens = slots[slot].chunk, opens
-                    sighting.adjacent = adjacent & (first == start)
+        opens, adjacent, last, goes_on = True, False, seen + MAX_CHUNKS, True
+        while goes_on:
+            count, at = _cut(packed, octets, at, cuts, slots)
+            goes_on = packed[at - 1] != 0
+            for i in range(count):
+                cut = cuts[i]
+                slot = slots[_slot_of(slots, cut.hash)]
+                if slot.hash == 0 and seen < last and _may_hold_words(packed, cut.first, cut.stop):
+                    slot.hash, slot.chunk = cut.hash, known + new_count
+                    new_count, new_length = new_count + 1, _append(new, new_length, packed[cut.first : cut.stop])
+                is_usable, opens = slot.hash != 0 and seen < last, opens | cut.opens
+                if is_usable:
+                    sighting = sightings[seen]
+                    sighting.chunk, sighting.opens, sighting.adjacent = slot.chunk, opens, adjacent & cut.bare_start
                     seen, opens = seen + 1, False
-                opens, adjacent = opens | ends_sentence, usable & (stop == end)
-            if separator == _NEWLINE:
-                opens, adjacent = True, False
+                opens, adjacent = opens | cut.closes, is_usable & cut.bare_end
         ends[texts] = seen
         texts += 1
     return texts, at, new_count, new_length
+
+
+@step
+def _cut(packed: Array, octets: Array, at: int, cuts: Array, slots: Array) -> tuple[int, int]:
+    """Cuts chunks up to the end of the text or of `cuts`, and has their slots fetched. Returns their count and end."""
+    count, separator = 0, _BLANK
+    while separator and count < len(cuts):
+        cut, start, end = cuts[count], at, _next_blank(octets, at)
+        at, separator = end + 1, packed[end]
+        first, stop, ends_sentence = start, end, False
+        if start < end and not _is_bare(packed, start, end):
+            first, stop, ends_sentence = _trim(packed, start, end)
+        cut.hash, cut.first, cut.stop = _hash(octets, first, stop), first, stop
+        cut.opens, cut.closes = packed[start] == _QUOTE, ends_sentence | (separator == _NEWLINE)
+        cut.bare_start, cut.bare_end = first == start, (stop == end) & (separator != _NEWLINE)
+        prefetch(slots, np.int64(cut.hash) & (len(slots) - 1))
+        count += (start < end) | (separator == _NEWLINE)
+    return count, at
+
+
+@step
+def _append(packed: Array, length: int, chunk: Array) -> int:
+    for i in range(len(chunk)):
+        packed[length + i] = chunk[i]
+    packed[length + len(chunk)] = 0
+    return length + len(chunk) + 1
+
+
+@kernel
+def number_chunks(chunks: Array, counts: Array, first_entry: int) -> None:
+    for i in range(len(counts)):
+        chunks[i].first, chunks[i].count = first_entry, counts[i]
+        first_entry += counts[i]
 
 
 @kernel
@@ -88,7 +115,7 @@ def move_slots(slots: Array, larger: Array) -> None:
 def _next_blank(octets: Array, at: int) -> int:
     """Eight bytes at a time: only a space or a control character borrows from its high bit."""
     while True:
-        octet = octets[np.uint64(at)]
+        octet = octets[at]
         blanks = (octet - _ABOVE_BLANKS) & ~octet & _HIGH_BITS
         if blanks:
             return at + int(np.int64(trailing_zeros(blanks))) // 8
@@ -97,8 +124,8 @@ def _next_blank(octets: Array, at: int) -> int:
 
 @step
 def _is_bare(packed: Array, start: int, end: int) -> bool:
-    edges = _KINDS[packed[np.uint64(start)]] & _KINDS[packed[np.uint64(end - 1)]]
-    return bool((edges == _LETTER) & (packed[np.uint64(max(end - 2, start))] != _APOSTROPHE))
+    edges = _KINDS[packed[start]] & _KINDS[packed[end - 1]]
+    return bool((edges == _LETTER) & (packed[max(end - 2, start)] != _APOSTROPHE))
 
 
 @step
@@ -138,15 +165,15 @@ def _may_hold_words(packed: Array, first: int, end: int) -> bool:
 def _hash(octets: Array, at: int, end: int) -> np.uint64:
     state = SEED
     while at + 8 < end:
-        state = finish(state ^ octets[np.uint64(at)])
+        state = finish(state ^ octets[at])
         at += 8
-    return finish(state ^ (octets[np.uint64(at)] & _FIRST_BYTES[np.uint64(end - at)]))
+    return finish(state ^ (octets[at] & _FIRST_BYTES[end - at]))
 
 
 @step
-def _slot_of(slots: Array, key: np.uint64) -> np.uint64:
-    last = np.uint64(len(slots) - 1)  # the length is a power of two
-    slot = key & last
+def _slot_of(slots: Array, key: np.uint64) -> int:
+    last = len(slots) - 1  # the length is a power of two
+    slot = int(np.int64(key) & last)
     while slots[slot].hash != key and slots[slot].hash != 0:
-        slot = (slot + np.uint64(1)) & last
+        slot = (slot + 1) & last
     return slot

@@ -62,10 +62,12 @@ def example(text: Text, config: TextConfig) -> Example:
     length, hide = config.example_length, mask if config.examples == "masked" else str
     # Masking comes first, so that a masked text gives the same example. An address changes the length.
     read = _MAIL_LENGTH if "@" in text.text else 2 * length + _MARGIN
-    written = (hide(text.text) if "@" in text.text else hide(text.text[:read]))[:read]
+    written = hidden = hide(text.text if "@" in text.text else text.text[:read])[:read]
     if "\n" in written:
         written = " ".join(message_lines(written))
-    written = hide(" ".join(written.lstrip()[: length + _MARGIN].split()))  # joining lines may complete a number
+    written = " ".join(written.lstrip()[: length + _MARGIN].split())
+    if written != hidden:
+        written = hide(written)  # joining lines may complete a number
     if len(written) > length:
         whole_words = written[:length].rpartition(" ")[0]
         written = (whole_words if len(whole_words) > length // 2 else written[: length - 1]) + "…"

@@ -20,8 +20,12 @@ def pack(strings: Sequence[str]) -> Array:
 
 
 def hash_strings(strings: Sequence[str]) -> Array:
-    hashes = np.empty(len(strings), np.uint64)
-    _hash_packed(pack(strings), hashes)
+    return hash_packed(pack(strings), len(strings))
+
+
+def hash_packed(packed: Array, count: int) -> Array:
+    hashes = np.empty(count, np.uint64)
+    _hash_packed(packed, hashes)
     return hashes
 
 

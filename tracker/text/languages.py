@@ -10,9 +10,10 @@ import numpy as np
 import Stemmer
 
 from tracker.compiled import Array
+from tracker.compiled.layout import flag, record
 from tracker.config.text import stop_word_files
 from tracker.text.peoples import PLACE_OF
-from tracker.text.spelling import keys_of
+from tracker.text.spelling import GAP, keys_of
 
 # These inflect so much that a text needs their stemmer even when nobody named the language. Elsewhere, a guessed
 # stemmer would do more harm, by giving one name different stems in different texts, than good.
@@ -70,25 +71,34 @@ class StopWords:
         for index, (code, path) in enumerate(stop_word_files().items()):
             for key in keys_of([*_listed(path), *(_MORE_ENGLISH.split() if code == "en" else [])]):
                 listed_by[key] = listed_by.get(key, 0) | 1 << index
+        listed_by.pop(GAP, None)  # some lists hold a lone hyphen, whose key is empty too
         groups = {0: 0}
-        self._only = {code: groups.setdefault(1 << self.codes.index(code), len(groups)) for code in INFLECTED}
         self.group_of = {key: groups.setdefault(bits, len(groups)) for key, bits in listed_by.items()}
-        packed = np.frombuffer(b"".join(bits.to_bytes(32, "little") for bits in groups), np.uint8).reshape(-1, 32)
+        # After those come the groups of the words that only look like one language's.
+        self._telltale = {code: group for group, code in enumerate(INFLECTED, len(groups))}
+        rows = [*groups, *(1 << self.codes.index(code) for code in INFLECTED)]
+        packed = np.frombuffer(b"".join(bits.to_bytes(32, "little") for bits in rows), np.uint8).reshape(-1, 32)
         table = np.unpackbits(packed, axis=1, bitorder="little").astype(bool)
         self.lists = np.ascontiguousarray(table[:, : len(self.codes)])  # group × language
-        self.look_alike = table[:, len(self.codes)]
+        self._look_alike = table[:, len(self.codes)]
 
-    def telltale_groups(self, keys: list[str]) -> Array:
-        """For each word, the group of the one language that it looks like, or 0."""
-        groups = np.zeros(len(keys), np.int16)
-        groups[[index for index, key in enumerate(keys) if len(key) > 6 and key[-3:] in _FINNISH_ENDINGS]] = self._only[
-            "fi"
+    def group_kinds(self, home: str) -> Array:
+        kinds = np.zeros(len(self.lists), record(listed=flag, at_home=flag, look_alike=flag))
+        kinds["listed"][1 : -len(INFLECTED)], kinds["look_alike"] = True, self._look_alike
+        kinds["at_home"] = kinds["listed"] & self.lists[:, self.codes.index(home)]
+        return kinds
+
+    def groups(self, keys: list[str]) -> Array:
+        listed, guessed = self.group_of.get, self._guessed_group
+        groups = [
+            listed(key) or (guessed(key) if key[-3:] in _FINNISH_ENDINGS or not key.isascii() else 0) for key in keys
         ]
-        if not "".join(keys).isascii():
-            for index, key in enumerate(keys):
-                if not key.isascii() and (letters := _TELLTALE_LETTERS.search(key)):
-                    groups[index] = self._only[str(letters.lastgroup)]
-        return groups
+        return np.array(groups, np.int16)
+
+    def _guessed_group(self, key: str) -> int:
+        if letters := _TELLTALE_LETTERS.search(key):
+            return self._telltale[str(letters.lastgroup)]
+        return self._telltale["fi"] if len(key) > 6 and key[-3:] in _FINNISH_ENDINGS else 0
 
 
 @cache

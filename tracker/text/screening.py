@@ -1,51 +1,58 @@
-"""Masking a batch of texts. A compiled scan finds the few that may hold something private."""
+"""Cleaning a batch of texts. A compiled scan finds the few that may hold something private, or boilerplate."""
 
 import string
 
 import numpy as np
 
-from tracker.compiled import Array, kernel, step
-from tracker.text.chunks import as_octets
+from tracker.compiled import Array, kernel
+from tracker.text.boilerplate import OPENERS, SIGNS, content
 from tracker.text.examples import SEPARATORS, mask
 from tracker.text.hashing import pack
 
+MAX_ANALYSED = 300_000  # characters of a text
+
+_UNTIDY, _PRIVATE = 1, 2
+_AT, _BLANK = b"@ "
+_PHONE_DIGITS = 7
+_LETTER_BITS = 31  # the same in both cases
+
+_SIGNS = np.zeros(256, np.uint8)
+_SIGNS[[*SIGNS.encode(), *range(128, 256)]] = _UNTIDY
 # What each byte does to the count of digits in a row. The wide digits that `mask` knows start with the last four.
 _ADDS, _KEEPS = np.zeros(256, np.int64), np.zeros(256, np.int64)
 _ADDS[[*string.digits.encode(), 0xD9, 0xDB, 0xE0, 0xEF]] = 1
 _KEEPS[[*string.digits.encode(), *SEPARATORS.encode(), *range(128, 256)]] = -1
-_AT, _BLANK = b"@ "
-_ONES, _HIGH_BITS = np.uint64(0x0101010101010101), np.uint64(0x8080808080808080)
+# By a text's first three letters.
+_OPENERS = np.zeros(3 * [_LETTER_BITS + 1], np.bool_)
+for _opener in OPENERS:
+    _OPENERS[tuple(letter & _LETTER_BITS for letter in _opener[:3].encode())] = True
 
 
-def masked(texts: list[str]) -> list[str]:
-    suspects = np.empty(len(texts), np.int64)
-    texts, packed = texts.copy(), pack(texts)
-    for index in suspects[: _find_suspects(packed, as_octets(packed), suspects)].tolist():
-        texts[index] = mask(texts[index])
+def cleaned(texts: list[str]) -> list[str]:
+    """Masked first: no part of a private number becomes a keyword, and a stored, masked text gives the same words."""
+    texts, findings = texts.copy(), np.empty(len(texts), np.uint8)
+    _scan(pack(texts), findings)
+    (flagged,) = findings.nonzero()
+    for index, found in zip(flagged.tolist(), findings[flagged].tolist(), strict=True):
+        text = mask(texts[index]) if found & _PRIVATE else texts[index]
+        texts[index] = content(text[:MAX_ANALYSED])
     return texts
 
 
 @kernel
-def _find_suspects(packed: Array, octets: Array, suspects: Array) -> int:
-    """Lists the texts with seven digits in a row, or an @ inside a word."""
-    text = found = digits = 0
-    for start in range(0, len(octets), 8):
-        if _is_prose(octets[start]):
-            digits = 0
-            continue
-        for at in range(start, start + 8):
-            byte = packed[np.uint64(at)]
+def _scan(packed: Array, findings: Array) -> None:
+    """A text may be private if it has seven digits in a row, or an @ inside a word."""
+    at = 0
+    for text in range(len(findings)):
+        start, found, digits = at, 0, 0
+        while packed[at]:
+            byte = packed[at]
             digits = (digits + _ADDS[byte]) & _KEEPS[byte]
-            text += byte == 0
-            suspect = digits == 7 or (byte == _AT and packed[at - 1] > _BLANK)
-            if suspect and (not found or suspects[found - 1] < text):
-                suspects[found] = text
-                found += 1
-    return found
-
-
-@step
-def _is_prose(octet: np.uint64) -> bool:
-    """Whether all eight bytes are ASCII, not zero, and outside the range from 0 to @."""
-    from_digits, above_at = octet + np.uint64(0x80 - 0x30) * _ONES, octet + np.uint64(0x7F - _AT) * _ONES
-    return not (octet | (octet - _ONES) | (from_digits & ~above_at)) & _HIGH_BITS
+            found |= _SIGNS[byte]
+            if digits == _PHONE_DIGITS or (byte == _AT and at > start and packed[at - 1] > _BLANK):
+                found |= _PRIVATE
+            at += 1
+        first, second, third = packed[start], packed[start + 1], packed[start + 2]
+        may_open = first <= _BLANK or _OPENERS[first & _LETTER_BITS, second & _LETTER_BITS, third & _LETTER_BITS]
+        findings[text] = found | _UNTIDY * (may_open or at - start > MAX_ANALYSED)
+        at += 1

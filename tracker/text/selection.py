@@ -10,23 +10,22 @@ from typing import NamedTuple
 import numpy as np
 
 from tracker.compiled import Array, Record, kernel, step
+from tracker.compiled.layout import flag, i4, record
+from tracker.compiled.prefetching import prefetch
 from tracker.text.chunks import MAX_CHUNKS
+from tracker.text.entries import FAIR_VOTE, NO_VOTE
 from tracker.text.languages import INFLECTED, stop_words
 
 UNKNOWN = -1
 
-# A stop word's vote. A capital that opens a sentence gets one more.
-NO_VOTE, WEAK_VOTE, FAIR_VOTE, FULL_VOTE = range(4)
 _WIN, _PLAIN_WIN = 3, 5
+_FETCHED = 32  # chunks
 _CHUNKS_PER_VOTE = 6  # a long text gathers a few votes by chance
 
-LANGUAGE = np.dtype(
-    [
-        ("standing", np.int32),  # the higher wins a tie, and 0 never wins
-        ("configured", np.bool_),
-        ("stems", np.bool_),  # a win gives the text its stemmer
-    ],
-    align=True,
+LANGUAGE = record(
+    standing=i4,  # the higher wins a tie, and 0 never wins
+    configured=flag,
+    stems=flag,  # a win gives the text its stemmer
 )
 
 
@@ -70,6 +69,7 @@ def choose_words(
     """
     while text < len(ends) and starts[text] + MAX_CHUNKS <= len(tokens):
         own, room = sightings[ends[text - 1] if text else 0 : ends[text]], tokens[starts[text] :]
+        _fetch_next_texts(sightings[: ends[len(ends) - 1]], ends[text], len(own), chunks, traits)
         guess = languages[text] == UNKNOWN
         if guess:
             languages[text], verdict = home, Verdict(guess, int(not guess), not guess, not guess)
@@ -89,6 +89,14 @@ def choose_words(
 
 
 @step
+def _fetch_next_texts(sightings: Array, start: int, count: int, chunks: Array, traits: Array) -> None:
+    """Ask for the traits of as many chunks as this text has, and for the chunks after those."""
+    for index in range(start, min(start + min(count, _FETCHED), len(sightings) - _FETCHED)):
+        prefetch(traits, chunks[sightings[index].chunk].first)
+        prefetch(chunks, sightings[index + _FETCHED].chunk)
+
+
+@step
 def _write(
     sightings: Array, chunks: Array, traits: Array, lists: Array, scores: Array, verdict: Verdict, out: Array
 ) -> tuple[int, bool]:
@@ -97,10 +105,10 @@ def _write(
     after_word = False
     for index in range(len(sightings)):
         sighting = sightings[index]
-        chunk = chunks[np.uint32(sighting.chunk)]
+        chunk = chunks[sighting.chunk]
         opens, after_word = sighting.opens, after_word & sighting.adjacent
         for entry in range(chunk.first, chunk.first + min(chunk.count, MAX_CHUNKS - count)):
-            trait = traits[np.uint32(entry)]
+            trait = traits[entry]
             kept = trait.word & ~(trait.at_home & verdict.home)
             if verdict.score and kept and trait.stop:
                 may_go = (verdict.doubtful or _vote_of(trait, opens) >= FAIR_VOTE) and (
@@ -109,7 +117,7 @@ def _write(
                 kept = not (may_go and _is_listed(lists[trait.group], scores, verdict.score))
             other_votes += _vote_of(trait, opens) * kept
             # Written in any case, since a branch here would be guessed wrongly every other word.
-            token = out[np.uint64(count)]
+            token = out[count]
             token.entry, token.opens, token.joined = entry, opens & ~trait.hashtag, after_word & ~trait.hashtag
             count += kept
             opens, after_word = False, kept & ~trait.hashtag

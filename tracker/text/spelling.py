@@ -78,6 +78,9 @@ def _hyphenated(compound: str) -> list[str]:
     """Add-ons, e-mail and COVID-19 are one word each. Russia-Ukraine and Ebola-hit are two."""
     if "-" not in compound:
         return [_word(compound)]
+    head, _, tail = compound.partition("-")
+    if compound.isascii() and head.isalpha() and tail.isalpha():  # most are like this
+        return [compound] if _binds(head, [tail]) else [head, tail]
     if _NUMBERED.fullmatch(compound):
         return [compound if _CODE.fullmatch(compound) else GAP]
     parts, words = compound.split("-"), []

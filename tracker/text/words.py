@@ -2,32 +2,25 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from tracker.compiled import Array
+from tracker.compiled.layout import flag, i4, record, u1, u8
 
 SPELLING_BYTES = 62
 
 # One written form. `word` and `form` are hashes that are never 0, and the same in every process.
-ENTRY = np.dtype(
-    [
-        ("word", np.uint64),  # shared by all forms of one word: the stem
-        ("form", np.uint64),  # this spelling
-        ("capitalised", np.bool_),  # it has a capital letter, or is a hashtag
-        ("length", np.uint8),
-        ("spelling", np.uint8, SPELLING_BYTES),  # UTF-8, as people wrote it
-    ],
-    align=True,
+ENTRY = record(
+    word=u8,  # shared by all forms of one word: the stem
+    form=u8,  # this spelling
+    capitalised=flag,  # it has a capital letter, or is a hashtag
+    length=u1,
+    spelling=(u1, SPELLING_BYTES),  # UTF-8, as people wrote it
 )
 
 # One occurrence of a form.
-TOKEN = np.dtype(
-    [
-        ("entry", np.int32),
-        ("opens", np.bool_),  # it starts a sentence, so a capital letter says nothing
-        ("joined", np.bool_),  # only a space or a hyphen parts it from the token before, so they may be a phrase
-    ],
-    align=True,
+TOKEN = record(
+    entry=i4,
+    opens=flag,  # it starts a sentence, so a capital letter says nothing
+    joined=flag,  # only a space or a hyphen parts it from the token before, so they may be a phrase
 )
 
 
