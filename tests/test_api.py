@@ -1,3 +1,5 @@
+from datetime import datetime
+
 import pytest
 
 from tests.feeds import NEW, STANDING, Feed, started
@@ -8,6 +10,19 @@ from tracker.evaluation.tickets import tickets
 def test_texts_come_as_strings_mappings_or_records():
     update = Tracker().feed(["river flood", {"text": "bridge closed", "id": 7, "stream": "eu"}, Text("heavy rain")])
     assert [(each.id, each.stream) for each in update.assignments] == [("1", "default"), ("7", "eu"), ("3", "default")]
+
+
+def test_a_text_made_by_hand_is_held_to_the_rules_of_a_record():
+    tracker = Tracker({"input.timezone": "Europe/Helsinki", "model.starting_set": 3, "model.starting_topics": 1})
+    noon = datetime.fromisoformat("2025-01-01T12:00")
+    with pytest.raises(UserError, match="not a string"):
+        tracker.feed([Text("river flood"), Text(None)])
+    update = tracker.feed(
+        [Text(f"river flood {word} \ud83d", 7 + len(word), noon) for word in ("map", "risk", "alert")]
+    )
+    assert update.assignments[0].id == "10"
+    assert update.events[0].time.isoformat() == "2025-01-01T10:00:00+00:00"
+    assert update.events[0].data.examples[0].text.endswith("\ufffd")
 
 
 def test_one_bad_text_leaves_the_model_as_it_was():

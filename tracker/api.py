@@ -4,14 +4,15 @@ import hashlib
 import math
 import os
 import threading
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import UTC
 from itertools import chain
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
 import msgspec
 import numpy as np
+from msgspec.structs import replace
 
 from tracker.compiled import Array
 from tracker.config import Config, load_config
@@ -46,15 +47,18 @@ class Tracker:
     def feed(self, texts: Iterable[Text | str | Mapping[str, Any]] | Text | str | Mapping[str, Any]) -> Update:
         """Learn from texts, in order. If one of them can't be used, none is."""
         given = [texts] if isinstance(texts, Text | str | Mapping) else texts
-        records = [text if type(text) is Text else self._decoded(text) for text in given]
+        return self.feed_decoded([self._decoded(text) for text in given])
+
+    def feed_decoded(self, texts: list[Text]) -> Update:
+        """`feed` for texts that a `Decoder` has checked."""
         with self.lock:
-            self.admit(*dict.fromkeys([text.stream for text in records]))
-            if "" in [text.id for text in records]:
-                numbered = enumerate(records, 1 + sum(stream.position for stream in self.streams.values()))
-                records = [text if text.id else msgspec.structs.replace(text, id=str(n)) for n, text in numbered]
+            self.admit(*{text.stream: None for text in texts})
+            if "" in [text.id for text in texts]:
+                numbered = enumerate(texts, 1 + sum(stream.position for stream in self.streams.values()))
+                texts = [text if text.id else replace(text, id=str(number)) for number, text in numbered]
             update = Update([], [])
-            for start in range(0, len(records), _BATCH_TEXTS):
-                self._feed(records[start : start + _BATCH_TEXTS], update)
+            for start in range(0, len(texts), _BATCH_TEXTS):
+                self._feed(texts[start : start + _BATCH_TEXTS], update)
             return update
 
     def finish(self) -> Update:
@@ -140,6 +144,8 @@ class Tracker:
         return self.streams[name]
 
     def _decoded(self, text: Any) -> Text:
+        if isinstance(text, Text):
+            return self._decoder.checked(text)
         return self._decoder.record(dict(text) if isinstance(text, Mapping) else text)
 
     def _batch(self, texts: Sequence[Text]) -> Batch:
@@ -150,23 +156,22 @@ class Tracker:
             ends=words.starts[1:],
             tokens=words.tokens,
             lexicon=words.lexicon,
-            times=_epoch_seconds(texts),
+            times=np.array([text.timestamp.timestamp() if text.timestamp else math.nan for text in texts]),
             ids=hash_strings([text.id for text in texts]),
             authors=hash_strings(authors) - hash_strings([""]) if any(authors) else np.zeros(len(texts), np.uint64),
         )
 
     def _feed(self, texts: list[Text], update: Update) -> None:
         batch = self._batch(texts)
-        names = [text.stream for text in texts]
-        if names.count(names[0]) == len(names):
-            results = self.streams[names[0]].feed(texts, batch)
+        if len(self.streams) == 1 or len({text.stream for text in texts}) == 1:
+            results = self.streams[texts[0].stream].feed(texts, batch)
             update.events += results.events
             update.assignments += results.assignments
             return
 
-        rows_of: dict[str, list[int]] = {}
-        for row, name in enumerate(names):
-            rows_of.setdefault(name, []).append(row)
+        rows_of = defaultdict(list)
+        for row, text in enumerate(texts):
+            rows_of[text.stream].append(row)
         mixed, event_causes, assignment_causes = Update([], []), [], []
         for name, listed in rows_of.items():
             stream, rows = self.streams[name], np.array(listed)
@@ -196,14 +201,6 @@ def warm_up(weighing: bool = True) -> None:
 
 def _as_config(settings: Settings, base: Config | None = None) -> Config:
     return settings if isinstance(settings, Config) else load_config(overrides=settings, environment={}, base=base)
-
-
-def _epoch_seconds(texts: Sequence[Text]) -> Array:
-    seconds = [
-        (time if time.tzinfo else time.replace(tzinfo=UTC)).timestamp() if (time := text.timestamp) else math.nan
-        for text in texts
-    ]
-    return np.array(seconds, float)
 
 
 def _ordered(items: list[Item], keys: Array) -> list[Item]:

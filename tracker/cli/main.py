@@ -1,5 +1,6 @@
 """The `tracker` command."""
 
+import gc
 import io
 import os
 import sys
@@ -59,6 +60,8 @@ def main() -> None:
         sys.stdout.reconfigure(errors="replace")
     # No matrix is large enough to share out, and each idle thread takes start-up time and address space.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports and batches make thousands of objects with no garbage among them, which the collector would sift in vain.
+    gc.set_threshold(100_000)
     start_logging()
     try:
         command = typer.main.get_command(build_app())
@@ -71,6 +74,8 @@ def main() -> None:
         _fail("Out of memory. Allow more, or lower model.max_streams, model.window or model.max_vocabulary.")
     except (UserError, OSError) as error:
         _fail(str(error))
+    finally:
+        gc.freeze()  # or Python would spend a fifth of a small run on collecting garbage as it exits
 
 
 def _fail(message: str) -> None:

@@ -1,6 +1,5 @@
 """`tracker names`."""
 
-import gc
 import sys
 import time
 from contextlib import ExitStack, closing
@@ -84,7 +83,6 @@ def command(
         if page:
             page.writelines(part.encode(errors="replace") for part in report_page(Path(reader.name).name, sections))
 
-    gc.freeze()  # or Python would spend a fifth of a small run on collecting garbage as it exits
     for each in rejections[:_SHOWN_REJECTIONS]:
         err.print(printable(f"Rejected line {each.line}: {each.reason}."), style="yellow", soft_wrap=True)
     console = err if piped else out

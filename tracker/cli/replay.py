@@ -59,9 +59,7 @@ def command(
             task = bar.add_task("Starting (the first run compiles)", total=reader.size)
             warm_up(weighing=serve)
             bar.update(task, description="Reading")
-            # A batch is thousands of short-lived objects with no cycles, which the collector would sift for nothing.
             gc.freeze()
-            gc.set_threshold(100_000)
             started = time.monotonic()
 
             def observe(update: "Update", batch: "Batch") -> None:

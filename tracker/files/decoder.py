@@ -3,6 +3,7 @@
 import re
 from datetime import datetime
 from itertools import repeat
+from numbers import Real
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -19,9 +20,10 @@ MAX_RECORD_LENGTH = 2**24
 MAX_NAME_LENGTH = 2000  # of an id, which may be a URL, or an author
 MAX_STREAM_LENGTH = 200
 
-_REGISTRY_PREFIX = 5  # a zero byte and the schema's id
+REGISTRY_PREFIX = 5  # a zero byte and the schema's id
 _JSON_START = re.compile(r'[\s\ufeff]*(?:\{|\[\s*[\[\]{"])')
 _BINARY = re.compile("[\x00-\x06\x08\x0e-\x1a\x1c-\x1f]")
+_NOT_A_STRING = "the text is not a string"
 _NOT_TEXT = "the value is binary, such as Avro or Protobuf: send JSON or plain UTF-8"
 
 
@@ -47,7 +49,7 @@ class Decoder:
             raise RecordError(f"the record is above the limit of {MAX_RECORD_LENGTH:,} bytes")
         prefixed = value[:1] == b"\0"
         try:
-            source = (value[_REGISTRY_PREFIX:] if prefixed else value).decode()
+            source = (value[REGISTRY_PREFIX:] if prefixed else value).decode()
         except UnicodeDecodeError as error:
             raise RecordError(_NOT_TEXT if prefixed else f"the value is not UTF-8 (byte {error.start})") from None
         if source[:1] == "{" or _JSON_START.match(source):
@@ -63,35 +65,46 @@ class Decoder:
         """Records, or their JSON, at full speed, if none of them needs more than its types checked."""
         if not self._tidy:
             return None
-        parse_time = self.times.parse
         try:
             checked = map(msgspec.convert, records, repeat(self._tidy)) if parsed else map(self._parse_tidy, records)
-            return [
-                Text(
-                    record.text,
-                    str(record.id),
-                    time if (time := record.timestamp) is None or getattr(time, "tzinfo", None) else parse_time(time),
-                    record.stream,
-                    record.author,
-                    record.language,
-                )
+            texts = [
+                Text(record.text, f"{record.id}", record.timestamp, record.stream, record.author, record.language)
                 for record in checked
             ]
+            for text in texts:
+                if (time := text.timestamp) is not None and (type(time) is not datetime or not time.tzinfo):
+                    text.timestamp = self.times.parse(time)
         except (ValueError, TypeError, RecursionError, RecordError):
             return None
+        return texts if all(stream == stream.strip() for stream in {text.stream for text in texts}) else None
 
     def record(self, record: object) -> Text:
         """A parsed record, or a string that is the text itself."""
         if isinstance(record, str):
-            return Text(self._within_limit(record))
+            return self.checked(Text(record))
         fields = as_fields(record)
         time, language = self.timestamp_of(fields), self._language(fields)
+        return self._built(
+            self._text(fields), self._id(fields), time, self._stream(fields), self._author(fields), language
+        )
+
+    def checked(self, text: Text) -> Text:
+        """A `Text` that a program made, held to the rules of a record."""
+        return self._built(text.text, text.id, text.timestamp, text.stream, text.author, text.language)
+
+    def _built(
+        self, text: object, name: object, time: object, stream: object, author: object, language: object
+    ) -> Text:
+        if not isinstance(text, str):
+            raise RecordError(_NOT_A_STRING)
+        if len(text) > (limit := self._config.max_text_length):
+            raise RecordError(f"the text has {len(text):,} characters, above input.max_text_length ({limit:,})")
         return Text(
-            self._text(fields),
-            _name(self._id(fields), "id", MAX_NAME_LENGTH),
+            whole(text),
+            _name(name, "id", MAX_NAME_LENGTH),
             None if time is None or time == "" else self.times.parse(time),
-            _name(self._stream(fields), "stream", MAX_STREAM_LENGTH).strip() or DEFAULT_STREAM,
-            _author(self._author(fields)),
+            _name(stream, "stream", MAX_STREAM_LENGTH).strip() or DEFAULT_STREAM,
+            _author(author),
             whole(language) if isinstance(language, str) and 0 < len(language) <= MAX_STREAM_LENGTH else None,
         )
 
@@ -106,26 +119,21 @@ class Decoder:
         try:
             text = "\n".join(parts)
         except TypeError:
-            raise RecordError("the text is not a string") from None
+            raise RecordError(_NOT_A_STRING) from None
         if isinstance(html, str) and html:
             visible = visible_text(whole(html))
             repeated = " ".join(text.split()) in " ".join(visible.split())
             text = visible if repeated else f"{text}\n{visible}"
-        return self._within_limit(text)
-
-    def _within_limit(self, text: str) -> str:
-        if len(text) > (limit := self._config.max_text_length):
-            raise RecordError(f"the text has {len(text):,} characters, above input.max_text_length ({limit:,})")
-        return whole(text)
+        return text
 
 
 def _name(value: object, field: str, limit: int) -> str:
     if value is None:
         return ""
-    if isinstance(value, int | float):
+    if not isinstance(value, str):
+        if not isinstance(value, Real):
+            raise RecordError(f"the {field} is neither a string nor a number: point input.fields.{field} at one")
         value = str(value).removesuffix(".0")
-    elif not isinstance(value, str):
-        raise RecordError(f"the {field} is neither a string nor a number: point input.fields.{field} at one")
     if len(value) > limit:
         raise RecordError(f"the {field} is longer than {limit} characters")
     return whole(value)
@@ -149,14 +157,14 @@ def _tidy_struct(config: InputConfig) -> Any:
     if not all(map(str.isidentifier, names.values())) or len(set(keys)) < len(keys):
         return None
 
-    def string(limit: int, pattern: str | None = None) -> Any:
-        return Annotated[str, Meta(min_length=1, max_length=limit, pattern=pattern)]
+    def string(limit: int) -> Any:
+        return Annotated[str, Meta(min_length=1, max_length=limit)]
 
     fields: list[Any] = [
         ("text", Annotated[str, Meta(max_length=config.max_text_length)]),
         ("id", string(MAX_NAME_LENGTH) | int, ""),
         ("timestamp", datetime | int | float | None, None),
-        ("stream", string(MAX_STREAM_LENGTH, r"\A\S(.*\S)?\Z"), DEFAULT_STREAM),
+        ("stream", string(MAX_STREAM_LENGTH), DEFAULT_STREAM),
         ("author", string(MAX_NAME_LENGTH) | None, None),
         ("language", string(MAX_STREAM_LENGTH) | None, None),
         ("html", Literal[""] | None, None),

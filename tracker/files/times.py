@@ -36,12 +36,12 @@ class TimeParser:
 
     def parse(self, value: object) -> datetime:
         try:
-            if isinstance(value, str):
+            if isinstance(value, datetime):
+                time = value
+            elif isinstance(value, str):
                 time = _written(value.strip(), self.day_first)
             elif isinstance(value, int | float) and not isinstance(value, bool):
                 time = _from_epoch(value)
-            elif isinstance(value, datetime):
-                time = value
             else:
                 raise ValueError
             return (time if time.tzinfo else time.replace(tzinfo=self._zone)).astimezone(UTC)

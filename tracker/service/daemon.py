@@ -14,7 +14,7 @@ from tracker.web.metrics import Metrics
 
 class Batch(NamedTuple):
     tracker: Tracker
-    texts: Sequence[Text]
+    texts: list[Text]
     arrivals: Sequence[float]  # when each record came, in epoch seconds; the rejected ones too
     rejected: int = 0
 
@@ -33,7 +33,7 @@ def run_daemon(source: Source, metrics: Metrics, stop: Event) -> None:
     while not stop.is_set():
         metrics.health.beat()
         for batch in source.poll():
-            update = batch.tracker.feed(batch.texts)
+            update = batch.tracker.feed_decoded(batch.texts)
             if source.commit(batch, update):
                 metrics.published(update)
                 metrics.settled(batch.tracker)

@@ -64,7 +64,7 @@ def rebuild(saved: Saved, config: Config, origin: str, analyzer: str | None = No
     lines = zstandard.ZstdDecompressor().stream_reader(saved.journal, read_across_frames=True).readall()
     texts = msgspec.json.Decoder(Text).decode_lines(lines)
     tracker, started = from_snapshot(), time.thread_time()
-    if Published.of(tracker.feed(texts)).digest((0, 0)) == saved.head.digest:
+    if Published.of(tracker.feed_decoded(texts)).digest((0, 0)) == saved.head.digest:
         return Rebuilt(tracker, len(texts), time.thread_time() - started)
 
     log.error(
@@ -74,7 +74,7 @@ def rebuild(saved: Saved, config: Config, origin: str, analyzer: str | None = No
     # Once more, so that no rebuilt topic takes an id that subscribers know as another.
     tracker = from_snapshot()
     reserve_topic_ids(tracker, saved.next_topic_ids)
-    events = tracker.feed(texts).events
+    events = tracker.feed_decoded(texts).events
     unannounced = [event for event in events if event.data.topic >= saved.next_topic_ids.get(event.data.stream, 0)]
     return Rebuilt(tracker, len(texts), diverged=True, unannounced=unannounced)
 

@@ -39,4 +39,3 @@ def stop_on_signals() -> Iterator[Event]:
 def settle_memory() -> None:
     """Keep Python's collector from going through the libraries' objects again for every few batches of records."""
     gc.freeze()
-    gc.set_threshold(100_000)

@@ -15,7 +15,7 @@ from msgspec.structs import replace
 
 from tracker.config.names import NamesConfig
 from tracker.errors import RecordError
-from tracker.files.decoder import MAX_NAME_LENGTH
+from tracker.files.decoder import MAX_NAME_LENGTH, REGISTRY_PREFIX
 from tracker.kafka.writer import Message, Record
 from tracker.names.messages import NameRequest
 from tracker.names.parts import joined
@@ -24,7 +24,6 @@ from tracker.service.worker import Outcome
 log = logging.getLogger(__name__)
 
 MAX_UNFINISHED = 200  # their offsets must fit the note
-_REGISTRY_PREFIX = 5
 _DECODER = msgspec.json.Decoder(NameRequest, strict=False)
 
 
@@ -132,7 +131,7 @@ def _decoded(record: Record) -> NameRequest:
     """With an id: its own, its key or its place in the topic."""
     value = record.value or b""
     try:
-        part = _DECODER.decode(value[_REGISTRY_PREFIX:] if value[:1] == b"\0" else value.removeprefix(b"\xef\xbb\xbf"))
+        part = _DECODER.decode(value[REGISTRY_PREFIX:] if value[:1] == b"\0" else value.removeprefix(b"\xef\xbb\xbf"))
     except (ValueError, RecursionError) as error:
         raise RecordError(
             f'not a request such as {{"name": "...", "documents": [{{"text": "..."}}]}}: {error}'

@@ -57,7 +57,8 @@ class Replay:
         self.tally = Tally()
         if resume:
             checkpoint = results.earlier()
-            self.tracker = Tracker.load(results.checkpoint, config)
+            self.tracker = Tracker.from_checkpoint(checkpoint, config)
+            self.tracker.reconfigure(config)
             self._place = msgspec.convert(checkpoint.extras, Place)
             results.keep(self._place.sizes)
         else:
@@ -90,8 +91,7 @@ class Replay:
         batches = self._reader.batches(self._place.records_before + 1)
         saved = time.monotonic()
         while batch := self._signals.wait_for(lambda: next(batches, None)):
-            batch = self._admitted(self._unread(batch))
-            self._publish(self.tracker.feed(batch.texts), batch, observe)
+            self._publish(*self._feed(self._unread(batch)), observe)
             if self.tally.texts and time.monotonic() - saved > CHECKPOINT_SECONDS:
                 self._save()
                 saved = time.monotonic()
@@ -103,6 +103,13 @@ class Replay:
         rejections = [each for each in batch.rejections if each.record > self._place.records]
         return Batch(batch.texts[start:], rejections, batch.numbers[start:], batch.lines[start:])
 
+    def _feed(self, batch: Batch) -> tuple[Update, Batch]:
+        try:
+            return self.tracker.feed_decoded(batch.texts), batch
+        except RecordError:
+            batch = self._admitted(batch)
+            return self.tracker.feed_decoded(batch.texts), batch
+
     def _admitted(self, batch: Batch) -> Batch:
         """Rejects the texts of streams past the limit."""
         refused = {}
@@ -111,8 +118,6 @@ class Replay:
                 self.tracker.admit(stream)
             except RecordError as error:
                 refused[stream] = error
-        if not refused:
-            return batch
         texts, rejections = [], list(batch.rejections)
         for text, number, line in zip(batch.texts, batch.numbers, batch.lines, strict=True):
             if text.stream in refused:
