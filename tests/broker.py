@@ -1,5 +1,6 @@
 """A real Apache Kafka on loopback ports, from Maven Central: the `broker` fixture, and `make broker`."""
 
+import random
 import shutil
 import signal
 import socket
@@ -8,7 +9,7 @@ import sys
 import tempfile
 import time
 import uuid
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pytest
@@ -54,8 +55,13 @@ class BrokerUnavailableError(Exception):
 
 
 def free_ports(count):
-    with ExitStack() as stack:
-        return [stack.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1] for _ in range(count)]
+    """From below the range that the system hands out, so that no connection takes one before its server is up."""
+    ports = []
+    while len(ports) < count:
+        port = random.SystemRandom().randrange(10_000, 32_000)
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            ports += [port] * (port not in ports)
+    return ports
 
 
 def wait_until(condition, seconds=90):
