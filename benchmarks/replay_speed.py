@@ -11,14 +11,14 @@ from pathlib import Path
 
 from benchmarks.common import checked, print_table
 from benchmarks.peers import batches
-from benchmarks.timing import COST_HEADER, START_UP_TEXTS, TRACKER, Bench, Command, run
+from benchmarks.timing import COST_HEADER, START_UP_TEXTS, TRACKER, Bench, Command, Job, run
 from tracker.api import Tracker
 from tracker.cli.options import settings
 from tracker.files.reader import Reader
 
 HEADLINES, ARTICLES = "reuters-wire", "reuters-articles"
 # Texts for each slow peer. TextClust slows down as its clusters grow, so a prefix flatters it.
-SLOW_PEERS = {"TextClust": 6000, "MiniBatchNMF": 12_000, "gensim-Nmf": 3000}
+SLOW_PEERS = {"TextClust": 3000, "MiniBatchNMF": 12_000, "gensim-Nmf": 2400}
 
 
 def _peer(bench: Bench, peer: str, file: Path) -> Command:
@@ -29,12 +29,12 @@ def replay(bench: Bench) -> None:
     """Beside the fastest peer: scikit-learn's HashingVectorizer with MiniBatchKMeans."""
     rows = []
     for name in (HEADLINES, ARTICLES):
-        theirs = bench.cost(partial(_peer, bench, "MiniBatchKMeans"), name)
+        commands = partial(_peer, bench, "MiniBatchKMeans"), bench.replay, partial(bench.replay, report=True)
+        theirs, plain, reporting = bench.costs(*(Job(command, name) for command in commands))
         rows.append([name, "MiniBatchKMeans", *theirs.cells(), None, None])
-        for title, report in (("tracker", False), ("tracker, with its report", True)):
-            ours = bench.cost(partial(bench.replay, report=report), name)
+        for title, ours in (("tracker", plain), ("tracker, with its report", reporting)):
             lead = theirs.per_text / ours.per_text
-            ratios = checked(f"{lead:.2f}×", lead >= 2 or report), f"{theirs.whole / ours.whole:.2f}×"
+            ratios = checked(f"{lead:.2f}×", lead >= 2 or ours is reporting), f"{theirs.whole / ours.whole:.2f}×"
             rows.append([name, title, *ours.cells(), *ratios])
     header = ["set", "program", *COST_HEADER, "lead per text", "lead, whole run"]
     print_table("From file to written assignments, in CPU time (goal: 2× per text)", header, rows)
@@ -44,10 +44,11 @@ def peers(bench: Bench) -> None:
     """Beside the peers that find topics: TextClust, MiniBatchNMF and gensim's Nmf."""
     rows = []
     for name in (HEADLINES, ARTICLES):
-        ours = bench.cost(bench.replay, name)
+        prefixes = {peer: 2 * START_UP_TEXTS if bench.quick else texts for peer, texts in SLOW_PEERS.items()}
+        jobs = [Job(partial(_peer, bench, peer), name, texts) for peer, texts in prefixes.items()]
+        ours, *others = bench.costs(Job(bench.replay, name), *jobs)
         rows.append([name, "tracker", *ours.cells(), None])
-        for peer, texts in SLOW_PEERS.items():
-            theirs = bench.cost(partial(_peer, bench, peer), name, 2 * START_UP_TEXTS if bench.quick else texts)
+        for peer, theirs in zip(SLOW_PEERS, others, strict=True):
             lead = theirs.per_text / ours.per_text
             rows.append([name, peer, *theirs.cells(), checked(f"{lead:,.0f}×", lead >= 20)])
     header = ["set", "program", *COST_HEADER, "our lead per text"]
@@ -57,9 +58,10 @@ def peers(bench: Bench) -> None:
 def start(bench: Bench) -> None:
     """`--help`, a small replay, and the first run's compile."""
     small = bench.replay(bench.sample(HEADLINES, 1000), report=True)
+    helping, replaying = bench.best([*TRACKER, "--help"], small)
     measured = [
-        ("tracker --help", bench.best([*TRACKER, "--help"]), 0.3),
-        ("replay of 1,000 texts, with its report", bench.best(small), 3),
+        ("tracker --help", helping, 0.3),
+        ("replay of 1,000 texts, with its report", replaying, 3),
         ("the same on a first run, which compiles", run(small, NUMBA_CACHE_DIR=str(bench.folder / "cold")), None),
     ]
     rows = [
@@ -87,10 +89,11 @@ def _as_gzip(sample: Path) -> Path:
 def formats(bench: Bench) -> None:
     """The same texts as JSON Lines, gzipped and CSV."""
     converters: dict[str, Callable[[Path], Path]] = {"JSON Lines": Path, "gzipped": _as_gzip, "CSV": _as_csv}
+    commands = [lambda sample, convert=convert: bench.replay(convert(sample)) for convert in converters.values()]
     rows = [
-        [name, title, *bench.cost(lambda sample, convert=convert: bench.replay(convert(sample)), name).cells()]
+        [name, title, *cost.cells()]
         for name in (HEADLINES, ARTICLES)
-        for title, convert in converters.items()
+        for title, cost in zip(converters, bench.costs(*(Job(command, name) for command in commands)), strict=True)
     ]
     print_table("File formats, in CPU time", ["set", "format", *COST_HEADER], rows)
 
@@ -118,6 +121,6 @@ def evaluate(bench: Bench) -> None:
     rows = []
     for name in ("reuters-2014", ARTICLES):
         sample = bench.sample(name)
-        replayed, scored = bench.best(bench.replay(sample)), bench.best([*TRACKER, "evaluate", sample, bench.out])
+        replayed, scored = bench.best(bench.replay(sample), [*TRACKER, "evaluate", sample, bench.out])
         rows.append([name, f"{replayed.cpu:.2f}", f"{scored.cpu:.2f}"])
     print_table("Scoring, in CPU seconds with start-up", ["set", "replay", "evaluate"], rows)

@@ -15,7 +15,7 @@ import msgspec
 from benchmarks.common import checked, print_table
 from benchmarks.peers import batches
 from benchmarks.replay_speed import HEADLINES
-from benchmarks.timing import COST_HEADER, Bench, run
+from benchmarks.timing import COST_HEADER, Bench, Job, run
 from tracker.api import Tracker, warm_up
 from tracker.files.checkpoint import FILE_NAME
 
@@ -24,9 +24,9 @@ _LETTERS = str.maketrans("0123456789", "bakomurivz")
 
 def windows(bench: Bench) -> None:
     """Windows of 600, 6,000 and 60,000 texts."""
-    rows, before = [], None
-    for window in (600, 6000, 60_000):
-        cost = bench.cost(lambda file, size=window: bench.replay(file, f"--set=model.window={size}"), HEADLINES)
+    rows, before, sizes = [], None, (600, 6000, 60_000)
+    jobs = [Job(lambda file, size=size: bench.replay(file, f"--set=model.window={size}"), HEADLINES) for size in sizes]
+    for window, cost in zip(sizes, bench.costs(*jobs), strict=True):
         growth = before and cost.per_text / before.per_text
         rows.append([window, *cost.cells(), growth and checked(f"{growth:.2f}×", growth <= 3)])
         before = cost
@@ -43,10 +43,11 @@ def _in_100_streams(sample: Path) -> Path:
 
 def streams(bench: Bench) -> None:
     """100 streams in one replay, against one. The kafka section has the same for the daemon."""
-    one = bench.cost(bench.replay, HEADLINES)
+    one, many = bench.costs(
+        Job(bench.replay, HEADLINES), Job(lambda sample: bench.replay(_in_100_streams(sample)), HEADLINES)
+    )
     # Start-up is that of one stream: the other 99 starting sets count as work.
-    whole = bench.best(bench.replay(_in_100_streams(bench.sample(HEADLINES)))).cpu
-    many = one._replace(per_text=one.per_text + (whole - one.whole) / one.texts, whole=whole)
+    many = one._replace(per_text=one.per_text + (many.whole - one.whole) / one.texts, whole=many.whole)
     share = one.per_text / many.per_text
     rows = [[1, *one.cells(), None], [100, *many.cells(), checked(f"{share:.0%}", share >= 0.7)]]
     print_table("Streams that take turns, in CPU time (goal: 70%)", ["streams", *COST_HEADER, "rate"], rows)

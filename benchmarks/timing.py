@@ -15,8 +15,16 @@ from benchmarks.common import stream_path
 
 TRACKER = (sys.executable, "-m", "tracker")
 START_UP_TEXTS = 600
+RUNS = 5
+LONG_RUN = 10  # seconds
 
 Command = Sequence[str | Path]
+
+
+class Job(NamedTuple):
+    command_for: Callable[[Path], Command]  # gets a sample of the stream
+    name: str  # of the stream
+    texts: int | None = None
 
 
 class Usage(NamedTuple):
@@ -57,7 +65,6 @@ class Bench:
     def __init__(self, data: Path, folder: Path, overrides: list[str], quick: bool) -> None:
         self.data, self.folder, self.overrides, self.quick = data, folder, overrides, quick
         self.out = folder / "out"
-        self._costs: dict[str, Cost] = {}
 
     def sample(self, name: str, texts: int | None = None) -> Path:
         """A stream, or its first texts, as plain JSON Lines."""
@@ -73,18 +80,25 @@ class Bench:
         wanted = "--report" if report else "--no-report"
         return [*TRACKER, "replay", file, "--out", self.out, "--overwrite", wanted, *settings, *options]
 
-    def best(self, command: Command) -> Usage:
-        """The least of a few runs, since other work on the machine only ever adds time."""
-        runs = [run(command) for _ in range(1 if self.quick else 3)]
-        return Usage(*map(min, zip(*runs, strict=True)))
+    def best(self, *commands: Command) -> list[Usage]:
+        """The least of a few runs of each, since other work on the machine only ever adds time.
 
-    def cost(self, command_for: Callable[[Path], Command], name: str, texts: int | None = None) -> Cost:
-        """`command_for` gets a sample of the stream."""
-        sample = self.sample(name, texts)
-        few, many = command_for(self.sample(name, START_UP_TEXTS)), command_for(sample)
-        if (key := str(many)) not in self._costs:
-            with sample.open("rb") as lines:
-                count = sum(1 for _ in lines)
-            start_up, whole = self.best(few).cpu, self.best(many).cpu
-            self._costs[key] = Cost(start_up, (whole - start_up) / (count - START_UP_TEXTS), whole, count)
-        return self._costs[key]
+        They take turns, so that a slow spell falls on all alike. A long run is steady enough alone.
+        """
+        runs: list[list[Usage]] = [[] for _ in commands]
+        for _ in range(1 if self.quick else RUNS):
+            for command, done in zip(commands, runs, strict=True):
+                if not done or done[0].cpu < LONG_RUN:
+                    done.append(run(command))
+        return [Usage(*map(min, zip(*done, strict=True))) for done in runs]
+
+    def costs(self, *jobs: Job) -> list[Cost]:
+        """Side by side."""
+        samples = [self.sample(job.name, job.texts) for job in jobs]
+        start_ups = self.best(*(job.command_for(self.sample(job.name, START_UP_TEXTS)) for job in jobs))
+        wholes = self.best(*(job.command_for(sample) for job, sample in zip(jobs, samples, strict=True)))
+        costs = []
+        for sample, start_up, whole in zip(samples, start_ups, wholes, strict=True):
+            count = sample.read_bytes().count(b"\n")
+            costs.append(Cost(start_up.cpu, (whole.cpu - start_up.cpu) / (count - START_UP_TEXTS), whole.cpu, count))
+        return costs
