@@ -1,5 +1,6 @@
 from datetime import datetime
 
+import numpy as np
 import pytest
 
 from tests.feeds import NEW, STANDING, Feed, started
@@ -23,6 +24,49 @@ def test_a_text_made_by_hand_is_held_to_the_rules_of_a_record():
     assert update.assignments[0].id == "10"
     assert update.events[0].time.isoformat() == "2025-01-01T10:00:00+00:00"
     assert update.events[0].data.examples[0].text.endswith("\ufffd")
+
+
+def test_numpys_values_count_as_pythons_and_missing_ones_as_none(tmp_path):
+    settings = {"model.starting_set": 2, "model.starting_topics": 1}
+    theirs, ours = Tracker(settings), Tracker(settings)
+    given = [
+        Text(np.str_("river flood"), np.str_("a"), np.datetime64("2025-01-01T12:00:00.000000000")),
+        {"text": "river flood map", "id": np.int64(7), "timestamp": np.int64(1735732900), "stream": np.nan},
+        {"text": "river flood alert", "id": float("nan"), "timestamp": np.datetime64("NaT", "s")},
+    ]
+    meant = [
+        {"text": "river flood", "id": "a", "timestamp": "2025-01-01T12:00:00Z"},
+        {"text": "river flood map", "id": 7, "timestamp": 1735732900},
+        "river flood alert",
+    ]
+    assert theirs.feed(given) == ours.feed(meant)
+    theirs.save(tmp_path / "model")
+
+
+def test_a_table_is_not_taken_for_its_column_names():
+    class Table(list):
+        columns = ("id", "text")
+
+    with pytest.raises(UserError, match="to_dict"):
+        Tracker().feed(Table(Table.columns))
+
+
+def test_a_smaller_starting_set_is_fitted_in_the_same_place_however_texts_are_batched(tmp_path):
+    tracker = Tracker({"model.starting_topics": 1})
+    tracker.feed([Text(f"river flood {word}", word) for word in ("map", "risk", "alert")])
+    tracker.save(tmp_path / "model")
+    texts = [Text("river flood toll", "toll"), Text("rain", "rain", stream="b"), Text("river flood aid", "aid")]
+    whole, single = (Tracker.load(tmp_path / "model", {"model.starting_set": 2}) for _ in range(2))
+    assert whole.feed(texts).assignments == [each for text in texts for each in single.feed(text).assignments]
+
+
+def test_arrays_of_another_layout_are_refused():
+    tracker = Tracker()
+    tracker.feed("river flood")
+    checkpoint = tracker.checkpoint()
+    checkpoint.arrays["0/texts"] = checkpoint.arrays["0/cells"]
+    with pytest.raises(UserError, match="another version"):
+        Tracker.from_checkpoint(checkpoint, tracker.config)
 
 
 def test_one_bad_text_leaves_the_model_as_it_was():

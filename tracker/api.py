@@ -17,11 +17,12 @@ from msgspec.structs import replace
 from tracker.compiled import Array
 from tracker.config import Config, load_config
 from tracker.errors import RecordError, UserError
-from tracker.files.checkpoint import Checkpoint, require_same_words
+from tracker.files.checkpoint import Checkpoint, CheckpointError, require_same_words
 from tracker.files.decoder import Decoder
 from tracker.records import DEFAULT_STREAM, Assignment, Text, Topic, Update
 from tracker.text.analyzer import Analyzer
 from tracker.text.hashing import hash_strings
+from tracker.topics.room import has_our_layout
 from tracker.topics.stream import Stream
 from tracker.topics.window import Batch
 
@@ -46,8 +47,10 @@ class Tracker:
 
     def feed(self, texts: Iterable[Text | str | Mapping[str, Any]] | Text | str | Mapping[str, Any]) -> Update:
         """Learn from texts, in order. If one of them can't be used, none is."""
+        if hasattr(texts, "columns"):
+            raise RecordError("A table would give its columns: feed its rows, as in frame.to_dict('records')")
         given = [texts] if isinstance(texts, Text | str | Mapping) else texts
-        return self.feed_decoded([self._decoded(text) for text in given])
+        return self.feed_decoded(list(map(self._decoder.given, given)))
 
     def feed_decoded(self, texts: list[Text]) -> Update:
         """`feed` for texts that a `Decoder` has checked."""
@@ -76,7 +79,7 @@ class Tracker:
 
     def weigh(self, text: str, stream: str = DEFAULT_STREAM) -> Assignment:
         """A text's topic weights now, without the wait that the quantile may impose. The model learns nothing."""
-        record = self._decoded(text)
+        record = self._decoder.given(text)
         with self.lock:
             return self._stream(stream).weigh(record, self._batch([record]))
 
@@ -123,6 +126,10 @@ class Tracker:
             number, _, name = key.partition("/")
             by_stream.setdefault(number, {})[name] = array
         for index, name in enumerate(msgspec.json.decode(checkpoint.arrays["streams"].tobytes())):
+            if not has_our_layout(by_stream[str(index)]):
+                raise CheckpointError(
+                    "The saved model's arrays are laid out for another version. Run that one, or start a new model."
+                )
             tracker.streams[name] = Stream(name, tracker.config, by_stream[str(index)])
         return tracker
 
@@ -142,11 +149,6 @@ class Tracker:
         if name not in self.streams:
             raise UserError(f"No text of stream {name!r} has been read")
         return self.streams[name]
-
-    def _decoded(self, text: Any) -> Text:
-        if isinstance(text, Text):
-            return self._decoder.checked(text)
-        return self._decoder.record(dict(text) if isinstance(text, Mapping) else text)
 
     def _batch(self, texts: Sequence[Text]) -> Batch:
         words = self._analyzer.analyze(texts)
@@ -179,8 +181,9 @@ class Tracker:
             results = stream.feed([texts[row] for row in listed], batch.select(rows))
             mixed.events += results.events
             mixed.assignments += results.assignments
-            event_causes += [listed[event.data.position - first] for event in results.events]
-            assignment_causes += [rows[causes - first] for causes in results.causes]
+            # A starting set that was made smaller is fitted before the first text is read.
+            event_causes += [listed[max(event.data.position - first, 0)] for event in results.events]
+            assignment_causes += [rows[np.maximum(causes - first, 0)] for causes in results.causes]
         # In the order that one text at a time would give.
         update.events += _ordered(mixed.events, np.array(event_causes))
         update.assignments += _ordered(mixed.assignments, np.concatenate(assignment_causes))

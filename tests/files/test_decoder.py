@@ -90,3 +90,11 @@ def test_any_bytes_give_an_assignment_or_a_reason(tracker, value):
         assert str(error).encode()
     else:
         assert b'"id":"probe"' in msgspec.json.encode(tracker.feed([text]))
+
+
+@pytest.mark.parametrize(
+    "time", ["0001-01-01T00:00:00Z", "0001-01-01T00:00:00+01:00", "9999-12-31T23:59:59.9999999Z", "9999-12-31 23:59"]
+)
+def test_the_least_and_the_greatest_date_stand_for_no_time(time):
+    record = {"text": "river flood", "timestamp": time}
+    assert DECODER.json(json.dumps(record)) == DECODER.record(record) == Text("river flood")

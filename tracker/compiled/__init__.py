@@ -58,11 +58,9 @@ def step(function: Function) -> Function:
 
 @cache
 def _source_stamp(package: Path) -> str:
+    """Of all the files that a package's kernels may take steps or constants from."""
     digest = hashlib.sha256(str(numba.config.BOUNDSCHECK).encode())
-    for path in sorted(
-        {path for folder in (package, _HERE, _HERE.with_name("linalg")) for path in folder.glob("*.py")}
-    ):
-        source = path.read_bytes()
-        if path.parent == _HERE or b"tracker.compiled" in source:
-            digest.update(source)
+    for folder in sorted({package, _HERE, _HERE.with_name("linalg"), _HERE.with_name("text")}):
+        for path in sorted(folder.glob("*.py")):
+            digest.update(path.read_bytes())
     return digest.hexdigest()

@@ -1,9 +1,9 @@
 """One record, from a file or from Kafka, to a `Text` or a `RecordError`."""
 
 import re
+from collections.abc import Mapping
 from datetime import datetime
 from itertools import repeat
-from numbers import Real
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -11,8 +11,8 @@ from msgspec import Meta
 
 from tracker.config.input import InputConfig
 from tracker.errors import RecordError
-from tracker.files.fields import as_fields, getter, listed, parse_json, spellings, whole
-from tracker.files.times import TimeParser
+from tracker.files.fields import as_fields, getter, listed, parse_json, plain, spellings, whole
+from tracker.files.times import NO_TIME_YEARS, TimeParser
 from tracker.records import DEFAULT_STREAM, Text
 from tracker.text.html import visible_text
 
@@ -72,7 +72,9 @@ class Decoder:
                 for record in checked
             ]
             for text in texts:
-                if (time := text.timestamp) is not None and (type(time) is not datetime or not time.tzinfo):
+                if (time := text.timestamp) is None:
+                    continue
+                if type(time) is not datetime or not time.tzinfo or time.year in NO_TIME_YEARS:
                     text.timestamp = self.times.parse(time)
         except (ValueError, TypeError, RecursionError, RecordError):
             return None
@@ -81,16 +83,21 @@ class Decoder:
     def record(self, record: object) -> Text:
         """A parsed record, or a string that is the text itself."""
         if isinstance(record, str):
-            return self.checked(Text(record))
+            return self._built(record, None, None, None, None, None)
         fields = as_fields(record)
         time, language = self.timestamp_of(fields), self._language(fields)
         return self._built(
             self._text(fields), self._id(fields), time, self._stream(fields), self._author(fields), language
         )
 
-    def checked(self, text: Text) -> Text:
-        """A `Text` that a program made, held to the rules of a record."""
-        return self._built(text.text, text.id, text.timestamp, text.stream, text.author, text.language)
+    def given(self, record: object) -> Text:
+        """What a Python program hands in: a `Text`, a mapping or a string, perhaps of NumPy's or pandas' values."""
+        if isinstance(record, Text):
+            values = record.text, record.id, record.timestamp, record.stream, record.author, record.language
+            return self._built(*map(plain, values))
+        if isinstance(record, Mapping):
+            return self.record({key: plain(value) for key, value in record.items()})
+        return self.record(plain(record))
 
     def _built(
         self, text: object, name: object, time: object, stream: object, author: object, language: object
@@ -131,7 +138,7 @@ def _name(value: object, field: str, limit: int) -> str:
     if value is None:
         return ""
     if not isinstance(value, str):
-        if not isinstance(value, Real):
+        if not isinstance(value, int | float):
             raise RecordError(f"the {field} is neither a string nor a number: point input.fields.{field} at one")
         value = str(value).removesuffix(".0")
     if len(value) > limit:

@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
+from datetime import datetime
 from itertools import islice
 from typing import Any
 
@@ -75,6 +76,17 @@ def listed(record: Fields) -> str:
     for key, value in islice(record.items(), 30):
         paths += [f"{key}.{inner}" for inner in islice(value, 30)] if isinstance(value, dict) and value else [str(key)]
     return whole(", ".join(path[:60] for path in paths[:30])) or "none"
+
+
+def plain(value: Any) -> Any:
+    """A value of NumPy or pandas as Python's own, and their marks for a missing one as None."""
+    if value is None or type(value) in (str, int, datetime):
+        return value
+    if isinstance(value, str):
+        return str.__str__(value)
+    if hasattr(value, "item") and getattr(value, "shape", None) == ():
+        value = (value.astype("datetime64[us]") if value.dtype.kind == "M" else value).item()
+    return None if not isinstance(value, Collection) and str(value) in ("nan", "NaT", "<NA>") else value
 
 
 def whole(text: str) -> str:

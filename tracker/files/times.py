@@ -1,13 +1,14 @@
 """Times, as programs and spreadsheets spell them."""
 
 import re
-from datetime import UTC, datetime, timedelta
+from datetime import MAXYEAR, MINYEAR, UTC, datetime, timedelta
 from functools import lru_cache
 from zoneinfo import ZoneInfo
 
 from tracker.config.input import InputConfig
 from tracker.errors import RecordError
 
+NO_TIME_YEARS = MINYEAR, MAXYEAR  # Go, .NET and databases write these for "no time"
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _LARGEST_EPOCH_SECONDS = 1e11  # the year 5138; larger numbers count in smaller units
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
@@ -34,7 +35,7 @@ class TimeParser:
         self.day_first = {"auto": None, "day-first": True, "month-first": False}[config.date_order]
         self._zone = UTC if config.timezone == "UTC" else ZoneInfo(config.timezone)
 
-    def parse(self, value: object) -> datetime:
+    def parse(self, value: object) -> datetime | None:
         try:
             if isinstance(value, datetime):
                 time = value
@@ -44,6 +45,8 @@ class TimeParser:
                 time = _from_epoch(value)
             else:
                 raise ValueError
+            if time.year in NO_TIME_YEARS:
+                return None
             return (time if time.tzinfo else time.replace(tzinfo=self._zone)).astimezone(UTC)
         except (ValueError, ArithmeticError):
             raise RecordError(

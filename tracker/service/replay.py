@@ -106,7 +106,7 @@ class Replay:
     def _feed(self, batch: Batch) -> tuple[Update, Batch]:
         try:
             return self.tracker.feed_decoded(batch.texts), batch
-        except RecordError:
+        except RecordError:  # a stream is past the limit, and no text has been read
             batch = self._admitted(batch)
             return self.tracker.feed_decoded(batch.texts), batch
 

@@ -13,7 +13,7 @@ from tracker.text.hashing import SEED, finish
 MAX_CHUNKS = 50_000  # of one text; the rest of it is not analysed
 
 # A known chunk. They are numbered as they come, so what belongs to the common ones lies close together.
-SLOT = np.dtype([("hash", np.uint64), ("chunk", np.int32)])
+SLOT = np.dtype([("hash", u8), ("chunk", i4)])  # unpadded, so that more fit the processor's cache
 # Its words are `count` consecutive entries of the lexicon.
 CHUNK = record(first=i4, count=i4)
 # A chunk's place among the bytes, without the signs around it, and whether those open or close a sentence.

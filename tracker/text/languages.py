@@ -90,13 +90,10 @@ class StopWords:
 
     def groups(self, keys: list[str]) -> Array:
         listed, guessed = self.group_of.get, self._guessed_group
-        groups = [
-            listed(key) or (guessed(key) if key[-3:] in _FINNISH_ENDINGS or not key.isascii() else 0) for key in keys
-        ]
-        return np.array(groups, np.int16)
+        return np.array([listed(key) or guessed(key) for key in keys], np.int16)
 
     def _guessed_group(self, key: str) -> int:
-        if letters := _TELLTALE_LETTERS.search(key):
+        if not key.isascii() and (letters := _TELLTALE_LETTERS.search(key)):
             return self._telltale[str(letters.lastgroup)]
         return self._telltale["fi"] if len(key) > 6 and key[-3:] in _FINNISH_ENDINGS else 0
 

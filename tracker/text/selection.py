@@ -72,11 +72,12 @@ def choose_words(
         _fetch_next_texts(sightings[: ends[len(ends) - 1]], ends[text], len(own), chunks, traits)
         guess = languages[text] == UNKNOWN
         if guess:
-            languages[text], verdict = home, Verdict(guess, int(not guess), not guess, not guess)
+            languages[text] = home
         else:
             scores[:] = 0
             scores[languages[text]] = 1
-            verdict = Verdict(languages[text] == home, int(languages[text] != home), not guess, not guess)
+        is_home, is_named = languages[text] == home, not guess
+        verdict = Verdict(home=is_home, score=int(not is_home), doubtful=is_named, capitalised=is_named)
         count, foreign = _write(own, chunks, traits, lists, scores, verdict, room)
         if guess and foreign:
             winner, verdict = _vote(own, chunks, traits, lists, table, scores, home)

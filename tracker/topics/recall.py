@@ -28,11 +28,11 @@ class Recall:
         """Add the texts after position `read`, in place of any that an interrupted call left there."""
         self._recent[read + 1 - self._first :] = texts
 
-    def shorten(self, count: int) -> None:
-        """Cut the long ones among the latest texts, once it is known which of them are to stay."""
-        recent, end = self._recent, len(self._recent)
-        longest = _LONG_TEXT if end - count < _MANY_TEXTS else _SHORT_TEXT
-        recent[max(end - count, 0) :] = self._shortened(recent[max(end - count, 0) :], longest)
+    def cut_long_texts(self, latest: int) -> None:
+        """Among so many of the latest. It comes after `tidy`, which lets most texts of a large batch go."""
+        longest = _LONG_TEXT if len(self._recent) < _MANY_TEXTS else _SHORT_TEXT
+        start = max(len(self._recent) - latest, 0)
+        self._recent[start:] = self._shortened(self._recent[start:], longest)
 
     def _shortened(self, texts: list[Text | Example], longest: int) -> list[Text | Example]:
         return [

@@ -64,6 +64,15 @@ def restored_state(arrays: Mapping[str, Array]) -> State:
     return State._make([*(resized(arrays[name], len(arrays[name])) for name in SAVED), *tallies, *_scratch.arrays])
 
 
+def has_our_layout(arrays: Mapping[str, Array]) -> bool:
+    """Compiled code would misread any other."""
+    ours = new_state()._asdict()
+    return all(
+        name in arrays and (arrays[name].dtype, arrays[name].shape[1:]) == (ours[name].dtype, ours[name].shape[1:])
+        for name in SAVED
+    )
+
+
 def with_scratch(state: State) -> State:
     """The state with this thread's scratch space, which all its engines share."""
     if len(_scratch.arrays[1]) < (needed := 2 * len(state.texts) + _SPARE_PLACEMENTS):

@@ -55,7 +55,7 @@ class Stream:
         results = self._report(self.engine.feed(batch))
         if self._recall.is_untidy(self.engine["oldest"]):
             self._tidy()
-        self._recall.shorten(len(texts))
+        self._recall.cut_long_texts(len(texts))
         return results
 
     def finish(self) -> Results:
