@@ -4,13 +4,13 @@ The engine first rehearses it in silence, as if it were the stream. That tells K
 calibrates the thresholds on held-out texts. NMF then fits H, and the texts are seated among its topics.
 """
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from tracker.compiled import Array, kernel
 from tracker.linalg.nmf import factorise
+from tracker.topics.common import common_topics
 from tracker.topics.learning import found
 from tracker.topics.matching import LATELY_TEXTS, set_prior
 from tracker.topics.output import EMERGED, LOW, add_notice
@@ -20,10 +20,6 @@ from tracker.topics.state import EMERGING, EMPTY, FREE, LIVE, NONE, SIGNATURE_WO
 
 START_WEIGHT = 0.3  # of the fitted texts, which teach their topics again as they are seated
 _SWEEPS, _SWEEPS_FROM_SCRATCH = 5, 30
-_COMMON_SEEDS, _COMMON_ROUNDS = 60, 3
-_COMMON_TEXTS, _COMMON_SHARE = 6, 0.025  # the least that such a topic has
-_COMMON_PEAK = 0.75  # the most weight of one word in it
-_COMMON_LIKENESS = 0.4  # its largest cosine to another
 
 
 class Fitted(NamedTuple):
@@ -53,7 +49,7 @@ def fit_topics(state: State, wanted: int) -> list[Fitted]:
         postings = state.signatures[slot, : state.topics["size"][slot]]
         row[np.searchsorted(words, postings["word"])] = postings["weight"]
     has_topic = distinct & (window["topic"] != NONE)
-    for topic, members in _common_topics(texts, distinct & ~has_topic, first_guess, stream["match_score"]):
+    for topic, members in common_topics(texts, distinct & ~has_topic, first_guess, stream["match_score"]):
         first_guess, has_topic = np.vstack([first_guess, topic]), has_topic | members
     if wanted:
         texts, first_guess = texts[distinct], _filled_up(texts[distinct], first_guess[:wanted], wanted)
@@ -71,33 +67,6 @@ def fit_topics(state: State, wanted: int) -> list[Fitted]:
             heaviest = np.argsort(-h[k], kind="stable")[: min(SIGNATURE_WORDS, np.count_nonzero(h[k]))]
             topics.append(Fitted(words[heaviest], h[k, heaviest], w[main == k, k].sum(), int(members[k])))
     return topics
-
-
-def _common_topics(texts: Array, left: Array, known: Array, least_cosine: float) -> Iterator[tuple[Array, Array]]:
-    """Topics that the rehearsal missed because their words are too common to surprise, each with its texts.
-
-    Each grows from one of the heaviest words of the texts that are left.
-    """
-    least_texts, weights = max(_COMMON_TEXTS, _COMMON_SHARE * len(left)), texts.T.tocsr()  # type: ignore[attr-defined]
-    counts = weights.sign()
-    for seed in np.argsort(-(weights @ left), kind="stable")[:_COMMON_SEEDS]:
-        members = np.zeros_like(left)
-        members[weights.indices[weights.indptr[seed] : weights.indptr[seed + 1]]] = True
-        members &= left
-        for _ in range(_COMMON_ROUNDS):
-            if (size := np.count_nonzero(members)) < least_texts / 2:
-                break
-            topic = (weights @ members) * (counts @ members >= max(3, size / 10))
-            if not topic.any():
-                break
-            topic /= np.sqrt((topic * topic).sum())
-            # Its heaviest word counts half, so that one word alone makes no topic.
-            members = left & (texts @ (topic / (1 + (topic == topic.max()))) >= least_cosine)
-        else:
-            is_new = (known * topic).sum(axis=1).max(initial=0) < _COMMON_LIKENESS
-            if members.sum() >= least_texts and topic.max() < _COMMON_PEAK and is_new:
-                left, known = left & ~members, np.vstack([known, topic])
-                yield topic, members
 
 
 def _filled_up(texts: Array, topics: Array, wanted: int) -> Array:
