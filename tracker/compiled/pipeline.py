@@ -10,6 +10,8 @@ from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.np import arrayobj
 
+from tracker.compiled.bundles import Bundle
+
 
 @contextmanager
 def compiling() -> Iterator[None]:
@@ -36,13 +38,16 @@ class _Library(JITCodeLibrary):  # type: ignore[misc]
 
 
 class _KernelLibrary(_Library):
+    vectorises = True
+
     def _optimize_final_module(self) -> None:
-        """Once, and with loops left whole: most run a few times, and would only be slowed by unrolling."""
+        """Once, and with no unrolling: most loops run only a few times."""
         for function in self._final_module.functions:
             if function.linkage.name == "linkonce_odr":
                 function.linkage = "internal"  # so that a step with one caller is inlined
         tuning = llvm.create_pipeline_tuning_options(speed_level=3)
-        tuning.loop_unrolling = tuning.loop_vectorization = tuning.loop_interleaving = False
+        tuning.loop_unrolling = tuning.loop_interleaving = False
+        tuning.loop_vectorization = self.vectorises
         passes = llvm.create_pass_builder(self._codegen._tm, tuning)
         passes.getModulePassManager().run(self._final_module, passes)
 
@@ -75,6 +80,8 @@ class _StepLibrary(_Library):
 class KernelCompiler(Compiler):  # type: ignore[misc]
     def compile_extra(self, function: Callable[..., Any]) -> Any:
         self.state.library = _KernelLibrary(self.state.targetctx.codegen(), function.__qualname__)
+        # The kernels that take a whole state read scattered records, which vector instructions do more slowly.
+        self.state.library.vectorises = not any(isinstance(kind, Bundle) for kind in self.state.args)
         self.state.library.enable_object_caching()
         return super().compile_extra(function)
 

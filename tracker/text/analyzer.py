@@ -65,7 +65,7 @@ class Analyzer:
             self._choose_words(ends, languages[done:], starts[done:])
             done += len(ends)
         tokens = self._tokens[: starts[-1]]
-        for language in set(languages.tolist()) - {self._home}:
+        for language in set(languages[languages != self._home].tolist()):
             chosen = np.repeat(languages == language, np.diff(starts))
             tokens["entry"][chosen] = self._lexicon.in_language(tokens["entry"][chosen], stop_words().codes[language])
         if self._config.ignore:

@@ -61,8 +61,7 @@ def example(text: Text, config: TextConfig) -> Example:
         return Example(text.id)
     length, hide = config.example_length, mask if config.examples == "masked" else str
     # Masking comes first, so that a masked text gives the same example. An address changes the length.
-    read = _MAIL_LENGTH if "@" in text.text else 2 * length + _MARGIN
-    written = hidden = hide(text.text if "@" in text.text else text.text[:read])[:read]
+    written = hidden = hide(text.text)[:_MAIL_LENGTH] if "@" in text.text else hide(text.text[: 2 * length + _MARGIN])
     if "\n" in written:
         written = " ".join(message_lines(written))
     written = " ".join(written.lstrip()[: length + _MARGIN].split())

@@ -82,9 +82,10 @@ class Recall:
         self._older = {position: reopened(held) for position, held in self._older.items()}
 
     def to_array(self) -> Array:
-        recent = [self.example(self._first + i) for i in range(len(self._recent))]
-        older = {position: self.example(position) for position in sorted(self._older)}
-        return np.frombuffer(msgspec.json.encode((self._first, recent, older)), np.uint8)
+        self._recent = self._shortened(self._recent, 0)
+        positions = sorted(self._older)
+        self._older = dict(zip(positions, self._shortened([self._older[at] for at in positions], 0), strict=True))
+        return np.frombuffer(msgspec.json.encode((self._first, self._recent, self._older)), np.uint8)
 
     def load(self, array: Array) -> None:
         first, recent, older = msgspec.json.decode(array.tobytes(), type=tuple[int, list[Example], dict[int, Example]])
