@@ -72,13 +72,15 @@ class Decoder:
                 for record in checked
             ]
             for text in texts:
+                if text.stream != DEFAULT_STREAM:
+                    text.stream = text.stream.strip() or DEFAULT_STREAM
                 if (time := text.timestamp) is None:
                     continue
                 if type(time) is not datetime or not time.tzinfo or time.year in NO_TIME_YEARS:
                     text.timestamp = self.times.parse(time)
         except (ValueError, TypeError, RecursionError, RecordError):
             return None
-        return texts if all(stream == stream.strip() for stream in {text.stream for text in texts}) else None
+        return texts
 
     def record(self, record: object) -> Text:
         """A parsed record, or a string that is the text itself."""

@@ -25,10 +25,8 @@ class Rows(NamedTuple):
 def common_topics(texts: Any, left: Array, known: Array, least_cosine: float) -> Iterator[tuple[Array, Array]]:
     """Each with its texts. It grows from one of the heaviest words of those that are `left` of a sparse matrix."""
     least_texts, by_word = max(_LEAST_TEXTS, _LEAST_SHARE * len(left)), texts.T.tocsr()
-    rows, counts = (
-        Rows(texts.indptr.astype(np.int64), texts.indices.astype(np.int64), texts.data),
-        np.empty(texts.shape[1]),
-    )
+    rows = Rows(texts.indptr.astype(np.int64), texts.indices.astype(np.int64), texts.data)
+    counts = np.empty(texts.shape[1])
     for seed in np.argsort(-(by_word @ left), kind="stable")[:_SEEDS].tolist():
         topic, members = np.empty(texts.shape[1]), np.zeros(len(left), bool)
         members[by_word.indices[by_word.indptr[seed] : by_word.indptr[seed + 1]]] = True
