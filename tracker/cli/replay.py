@@ -1,6 +1,5 @@
 """`tracker replay`."""
 
-import gc
 import signal
 import time
 from contextlib import ExitStack, suppress
@@ -51,6 +50,7 @@ def command(
             results.require_unused()
 
         from tracker.api import warm_up
+        from tracker.service.lifetime import settle_memory
         from tracker.service.replay import Replay
 
         replay = Replay(reader, results, loaded, resume)
@@ -59,7 +59,7 @@ def command(
             task = bar.add_task("Starting (the first run compiles)", total=reader.size)
             warm_up(weighing=serve)
             bar.update(task, description="Reading")
-            gc.freeze()
+            settle_memory()
             started = time.monotonic()
 
             def observe(update: "Update", batch: "Batch") -> None:

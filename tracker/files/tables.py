@@ -138,8 +138,7 @@ class _Table:
             advice = f": put quotes around a cell that holds {self._header.delimiter!r}" if len(cells) > width else ""
             return Broken(f"the row has {len(cells)} cells and the header {width}{advice}")
         record = dict(zip(self._columns, cells, strict=False))
-        written_id = record.get(self._id_field, "")
-        if ("." in written_id or "," in written_id) and (number := _NUMBER_ID.fullmatch(written_id)):
+        if number := _NUMBER_ID.fullmatch(record.get(self._id_field, "")):
             if not number["whole"]:
                 return Broken(f"a spreadsheet has rounded the id to {number[0]}: format that column as text")
             record[self._id_field] = number["whole"]

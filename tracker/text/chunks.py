@@ -8,7 +8,7 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 from tracker.compiled import Array, kernel, step
 from tracker.compiled.layout import flag, i4, i8, record, u8
 from tracker.compiled.prefetching import prefetch
-from tracker.text.hashing import SEED, finish
+from tracker.text.hashing import SEED, finish, first_place
 
 MAX_CHUNKS = 50_000  # of one text; the rest of it is not analysed
 
@@ -84,7 +84,7 @@ def _cut(packed: Array, octets: Array, at: int, cuts: Array, slots: Array) -> tu
         cut.hash, cut.first, cut.stop = _hash(octets, first, stop), first, stop
         cut.opens, cut.closes = packed[start] == _QUOTE, ends_sentence | (separator == _NEWLINE)
         cut.bare_start, cut.bare_end = first == start, (stop == end) & (separator != _NEWLINE)
-        prefetch(slots, np.int64(cut.hash) & (len(slots) - 1))
+        prefetch(slots, first_place(slots, cut.hash))
         count += (start < end) | (separator == _NEWLINE)
     return count, at
 
@@ -172,8 +172,7 @@ def _hash(octets: Array, at: int, end: int) -> np.uint64:
 
 @step
 def _slot_of(slots: Array, key: np.uint64) -> int:
-    last = len(slots) - 1  # the length is a power of two
-    slot = int(np.int64(key) & last)
+    slot = first_place(slots, key)
     while slots[slot].hash != key and slots[slot].hash != 0:
-        slot = (slot + 1) & last
+        slot = (slot + 1) & (len(slots) - 1)
     return slot

@@ -36,6 +36,12 @@ def finish(state: np.uint64) -> np.uint64:
     return max(state ^ (state >> _FOLD), np.uint64(1))
 
 
+@step
+def first_place(table: Array, key: np.uint64) -> int:
+    """Where the search for a hash starts, in a table whose length is a power of two."""
+    return int(np.int64(key) & (len(table) - 1))
+
+
 @kernel
 def _hash_packed(packed: Array, hashes: Array) -> None:
     state, done = SEED, 0

@@ -6,9 +6,9 @@ be out of the processor's cache, so each is asked for one text sooner than the n
 
 from tracker.compiled import Array, Record, step
 from tracker.compiled.prefetching import prefetch
+from tracker.text.hashing import first_place
 from tracker.topics.state import LIVE, RETIRED, State
-from tracker.topics.vocabulary import first_place
-from tracker.topics.window import SEEN_WAYS, Batch, cells_of, seen_bucket, tokens_of
+from tracker.topics.window import SEEN_WAYS, Batch, cells_of, fingerprint_of, seen_bucket, tokens_of
 
 _SHORT_TEXT = 40  # tokens; in a longer one, the processor overlaps the waits by itself
 _POSTINGS_PER_LINE = 8
@@ -35,13 +35,12 @@ def fetch_next_texts(state: State, batch: Batch, following: int) -> None:
     for i in range(len(tokens)):
         prefetch(state.word_table, first_place(state.word_table, batch.lexicon[tokens[i].entry].word))
     if following < len(batch.starts):
-        tokens, fingerprint = _tokens_if_short(batch, following), batch.authors[following]
+        tokens = _tokens_if_short(batch, following)
         for i in range(len(tokens)):
-            key = batch.lexicon[tokens[i].entry].word
-            slot = state.word_table[first_place(state.word_table, key)]
+            slot = state.word_table[first_place(state.word_table, batch.lexicon[tokens[i].entry].word)]
             prefetch(state.words, slot)
             prefetch(state.word_tallies, slot)
-            fingerprint += key
+        fingerprint = fingerprint_of(tokens, batch.lexicon, batch.authors[following])
         _fetch_bucket(state.seen, seen_bucket(state.seen, fingerprint))
         _fetch_bucket(state.seen, seen_bucket(state.seen, batch.ids[following]))
 

@@ -105,8 +105,6 @@ def _lines(wording: bytes) -> list[str]:
     """The keywords, less those that differ from an earlier one only in spaces and signs: add-ons and add ons."""
     keywords = wording.decode().split("\n")[:-1]
     bare = wording.lower().translate(None, b" -#").split(b"\n")
-    if len(set(bare)) == len(bare):
-        return keywords
     return [keyword for i, keyword in enumerate(keywords) if bare.index(bare[i]) == i]
 
 

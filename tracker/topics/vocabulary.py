@@ -3,16 +3,12 @@
 import numpy as np
 
 from tracker.compiled import Array, Record, kernel, step
+from tracker.text.hashing import first_place
 from tracker.topics.state import NONE, State
 
 _VOTE_FOR, _VOTE_AGAINST, _MAX_VOTES = 3, 2, 24
 _PHRASE_MEMORY = 30  # uses of a word
 _MOST_TEXTS = 500_000
-
-
-@step
-def first_place(table: Array, key: np.uint64) -> int:
-    return int(np.int64(key) & (len(table) - 1))
 
 
 @step

@@ -51,6 +51,15 @@ def tokens_of(batch: Batch, i: int) -> Array:
 
 
 @step
+def fingerprint_of(tokens: Array, lexicon: Array, author: np.uint64) -> np.uint64:
+    """The same for texts of one author that have the same words, in any order."""
+    fingerprint = author
+    for i in range(len(tokens)):
+        fingerprint += lexicon[tokens[i].entry].word
+    return fingerprint
+
+
+@step
 def seen_bucket(seen: Array, key: np.uint64) -> int:
     return int(np.int64(key) & (len(seen) // SEEN_WAYS - 1)) * SEEN_WAYS
 
@@ -150,11 +159,9 @@ def take_in(state: State, batch: Batch, i: int) -> Record:
         edited.replaced = True
         text.counted = edited.counted
     if len(tokens):
-        fingerprint, capitals = text.author, 0
+        fingerprint, capitals = fingerprint_of(tokens, batch.lexicon, text.author), 0
         for j in range(len(tokens)):
-            entry = batch.lexicon[tokens[j].entry]
-            fingerprint += entry.word
-            capitals += entry.capitalised
+            capitals += batch.lexicon[tokens[j].entry].capitalised
         earlier = _seen_before(state.seen, fingerprint, stream.read, stream.oldest)
         if earlier:
             original = text_at(state.texts, earlier)
