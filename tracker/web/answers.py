@@ -23,6 +23,13 @@ class ProcessStatus(Struct):
     state: State | Literal["stalled"]
     lag: int | None
     streams: dict[str, int]
+    versions: Annotated[
+        dict[str, str], Meta(description="By stream, a string that changes whenever its answers do.")
+    ] = {}
+    idle_seconds: Annotated[
+        dict[str, int], Meta(description="By stream, since this process last read a text of it.")
+    ] = {}
+    compiling: Annotated[bool, Meta(description="Whether code is being compiled, as on a first start.")] = False
 
 
 class StreamList(Struct):
@@ -115,6 +122,7 @@ class Overview(Struct):
     """All that the dashboard's first view shows. It changes with the page: programs should use the other paths."""
 
     status: StreamStatus
+    version: str
     topics: list[TopicSummary]
     notices: list[Notice]
     tallies: Annotated[

@@ -14,7 +14,21 @@ class Health:
         self.lag: int | None = None  # records that wait in the input, where that is known
         # Each stream's position at its last commit. Later events may yet be undone. None where nothing is committed.
         self.committed: dict[str, int] | None = None
+        self._moved_at: dict[str, float] = {}
         self._last_beat: float | None = None
+
+    def settle(self, positions: dict[str, int]) -> None:
+        """Note how far each stream is committed."""
+        before, now = self.committed or {}, time.monotonic()
+        self._moved_at = {
+            name: self._moved_at[name] if before.get(name) == at else now for name, at in positions.items()
+        }
+        self.committed = positions
+
+    def idle_seconds(self) -> dict[str, int]:
+        """For each stream, since its last text, or since this process took it up."""
+        now = time.monotonic()
+        return {name: int(now - moved_at) for name, moved_at in self._moved_at.items()}
 
     def beat(self) -> None:
         self._last_beat = time.monotonic()

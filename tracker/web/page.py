@@ -14,7 +14,7 @@ import msgspec
 from tracker.api import Tracker
 from tracker.storage.atomic import replacing
 from tracker.web.answers import ProcessStatus, TopicDetail
-from tracker.web.snapshot import Snapshot
+from tracker.web.snapshot import Snapshot, version_of
 
 _STATIC = Path(__file__).with_name("static")
 _IMPORT = re.compile(r'^import [^;]+ from "\./([\w.]+)";\n', re.MULTILINE)
@@ -36,7 +36,8 @@ def write_report(tracker: Tracker, path: Path, title: str = "Topic report") -> N
 def _data_blocks(tracker: Tracker) -> Iterator[bytes]:
     """What the API would answer, in blocks that the page parses only when it needs them."""
     read = {name: stream.position for name, stream in sorted(tracker.streams.items())}
-    yield _block("status", ProcessStatus("finished", None, read))
+    versions = {name: version_of(stream) for name, stream in tracker.streams.items()}
+    yield _block("status", ProcessStatus("finished", None, read, versions))
     yield _block("streams", list(read))
     for index, name in enumerate(read):
         snapshot = Snapshot(tracker, tracker.streams[name])

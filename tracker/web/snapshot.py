@@ -5,18 +5,26 @@ import time
 from collections import defaultdict
 from collections.abc import Container
 from functools import cached_property
+from secrets import token_hex
+from weakref import WeakKeyDictionary
 
 import msgspec
 import numpy as np
 
 from tracker.api import Tracker
 from tracker.records import Event, Lifetime, Theme
-from tracker.topics.reporting.history import Entry
+from tracker.topics.reporting.history import Entry, History
 from tracker.topics.reporting.tallies import COUNT, FIRST, KEY, LAST, Tallies, no_tallies
 from tracker.topics.stream import Stream
 from tracker.web.answers import NEWS_KINDS, Notice, Overview, TopicDetail, TopicState, TopicSummary
 
 _QUOTED_NOTICES = 200  # besides the alarms
+_marks: WeakKeyDictionary[History, str] = WeakKeyDictionary()
+
+
+def version_of(stream: Stream) -> str:
+    """Another run may have come just as far with other topics, so each history has a mark of its own."""
+    return f"{_marks.setdefault(stream.history, token_hex(4))}-{stream.position}-{stream.history.last_number}"
 
 
 class Snapshot:
@@ -24,7 +32,7 @@ class Snapshot:
         with tracker.lock:
             self.status, noted, history = stream.status(), stream.noted_topics(), stream.history.copy()
             themes = {theme.id: theme for theme in stream.themes()}
-            self.taken_at = time.monotonic()
+            self.version, self.taken_at = version_of(stream), time.monotonic()
         current = noted()
         self.last_number = history.last_number
         self._current = {topic.id: topic for topic in current}
@@ -80,7 +88,8 @@ class Snapshot:
             threes[span.start, 0] = self.tallies[FIRST, span.start]
         tallies = {topic: threes[span].ravel().tolist() for topic, span in self._spans.items() if topic in self.topics}
         clock = _threes(self.clock).ravel().tolist()
-        return msgspec.json.encode(Overview(self.status, list(self.topics.values()), notices, tallies, clock))
+        topics = list(self.topics.values())
+        return msgspec.json.encode(Overview(self.status, self.version, topics, notices, tallies, clock))
 
     @cached_property
     def gzipped_overview(self) -> bytes:

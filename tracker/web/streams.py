@@ -13,8 +13,10 @@ from tracker.errors import UserError
 from tracker.records import DEFAULT_STREAM, StreamStatus
 from tracker.topics.reporting.history import Entry, History
 from tracker.topics.stream import Stream
+from tracker.web.answers import ProcessStatus
+from tracker.web.compiling import is_compiling
 from tracker.web.health import Health
-from tracker.web.snapshot import Snapshot
+from tracker.web.snapshot import Snapshot, version_of
 
 Trackers = Callable[[], Iterable[Tracker]]
 
@@ -56,6 +58,19 @@ class Streams:
 
     def positions(self) -> dict[str, int]:
         return {name: stream.position for tracker in list(self._trackers()) for name, stream in tracker.streams.items()}
+
+    def status(self, stall_after: float) -> ProcessStatus:
+        """It takes no lock, so the page can tell of a loop that hangs with the lock."""
+        health = self.health
+        streams = {name: stream for tracker in list(self._trackers()) for name, stream in tracker.streams.items()}
+        return ProcessStatus(
+            state=health.state if health.is_live(stall_after) else "stalled",
+            lag=health.lag,
+            streams={name: stream.position for name, stream in streams.items()},
+            versions={name: version_of(stream) for name, stream in streams.items()},
+            idle_seconds=health.idle_seconds(),
+            compiling=is_compiling(),
+        )
 
     def statuses(self) -> list[StreamStatus]:
         statuses = []
