@@ -98,6 +98,8 @@ input:
     author: "author"
     # The field with its language code.
     language: "language"
+  # Further fields to keep, unmasked, for filters and breakdowns.
+  keep: []
   # A file's format: auto, jsonl, json, csv (or TSV), feed, mail, text (one a line) or whole (one a file).
   format: "auto"
   # Take a file's texts by their time, or as in the file.
@@ -183,6 +185,16 @@ model:
   max_topics: 2000
   # Words per stream; rare, old ones are evicted.
   max_vocabulary: 100000
+
+archive:
+  # Keep whole texts, for those who can read the dashboard to list and search.
+  enabled: true
+  # The daemon's database: postgresql://USER:PASSWORD@HOST/NAME, sqlite:///PATH, or file:PATH of a URL.
+  url: ""
+  # The daemon deletes a text this long after it was archived.
+  max_age: "90d"
+  # Above this size, the daemon deletes the oldest texts.
+  max_megabytes: 2000
 
 notify:
   # The URL that `tracker notify` posts to, or file:PATH.

@@ -8,6 +8,7 @@ import webencodings
 
 from tracker.config.values import Secret, Section, doc
 
+MAX_KEPT_FIELDS = 20
 DATE_LANGUAGES = frozenset(
     "ar bg ca cs da de el es et fi fr he hi hr hu id it ja ko lt lv ms nb nl pl pt ro ru sk sl sr sv tr uk zh".split()  # noqa: SIM905
 )
@@ -47,6 +48,7 @@ class RegistryConfig(Section, frozen=True):
 
 class InputConfig(Section, frozen=True):
     fields: FieldsConfig = FieldsConfig()
+    keep: Annotated[tuple[str, ...], doc("Further fields to keep, unmasked, for filters and breakdowns.")] = ()
     format: Annotated[
         Literal["auto", "jsonl", "json", "csv", "feed", "mail", "text", "whole"],
         doc("A file's format: auto, jsonl, json, csv (or TSV), feed, mail, text (one a line) or whole (one a file)."),
@@ -64,6 +66,10 @@ class InputConfig(Section, frozen=True):
     schema_registry: RegistryConfig = RegistryConfig()
 
     def __post_init__(self) -> None:
+        if len(self.keep) > MAX_KEPT_FIELDS or not all(name and "=" not in name for name in self.keep):
+            raise ValueError(f"keep: list {MAX_KEPT_FIELDS} fields at most, with no = in their names")
+        if whole := {*self.fields.text, self.fields.html}.intersection(self.keep):
+            raise ValueError(f"keep: {whole.pop()} is the text, which is archived anyway, and masked")
         if not webencodings.lookup(self.encoding):
             raise ValueError(f"encoding: {self.encoding!r} is not a name such as utf-8, windows-1252 or shift_jis")
         if self.date_language and self.date_language not in DATE_LANGUAGES:

@@ -12,6 +12,7 @@ import msgspec
 import yaml
 from msgspec import inspect
 
+from tracker.config.archive import ArchiveConfig
 from tracker.config.http import HttpConfig
 from tracker.config.input import InputConfig
 from tracker.config.kafka import KafkaConfig
@@ -34,6 +35,7 @@ class Config(Section, frozen=True):
     input: InputConfig = InputConfig()
     text: TextConfig = TextConfig()
     model: ModelConfig = ModelConfig()
+    archive: ArchiveConfig = ArchiveConfig()
     notify: NotifyConfig = NotifyConfig()
     names: NamesConfig = NamesConfig()
 

@@ -65,9 +65,7 @@ class Api:
     async def _status(self, query: queries.Query, request: Request) -> Response:
         """It takes no lock and no worker, so the page can tell of a loop that hangs with the lock."""
         await self._pace.turn()
-        health = self._streams.health
-        state = health.state if health.is_live(self._stall_after) else "stalled"
-        return _json(answers.ProcessStatus(state, health.lag, self._streams.positions()))
+        return _json(self._streams.status(self._stall_after))
 
     async def _list_streams(self, query: queries.Query, request: Request) -> Response:
         return _json(answers.StreamList(await self._pace.run(self._streams.statuses)))
