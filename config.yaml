@@ -135,7 +135,7 @@ text:
   language: "en"
   # Count the forms of a word (sanction, sanctions) as one word.
   stemming: true
-  # Words to leave out. It can change without losing the model.
+  # Words to leave out, or patterns such as 1*.*. It can change without losing the model.
   ignore: []
   # Use all words, chosen parts of speech (pos) or named entities.
   features: "words"

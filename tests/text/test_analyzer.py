@@ -21,12 +21,19 @@ from tracker.text.hashing import hash_strings
         ("MH17 #qldflood COVID-19 66.0.3 0x80070005", "MH17 #qldflood COVID-19 66.0.3 0x80070005"),
         ("KB4023057 CVE-2021-44228 SEC_ERROR_UNKNOWN 5G", "KB4023057 CVE-2021-44228 SEC_ERROR_UNKNOWN 5G"),
         ("AT&T, S&P and C++ at O'Brien's", "AT&T S&P C++ O'Brien"),
-        ("U.S.-led raid at 5 p.m. as WHO tells us who can't go", "U.S. led raid WHO tells"),
+        ("U.S.-led raid at 5 p.m. as WHO tells us who can't go", "U.S. led raid WHO tells go"),
         ("Fish &amp; chips &gt; <b>pie</b>", "Fish chips pie"),
         ("\x1b[32mdisk\x1b[0m failure\0", "disk failure"),
         ("wbbhw wcfwf t3w17 word0042", "wbbhw wcfwf t3w17 word0042"),
         ("Man dies in war over Los Angeles land sale", "Man dies war Los Angeles land sale"),
         ("Mali votes", "Mali votes"),
+        ("The server is down, and I can't call anyone", "server down call"),
+        ("GET /cart returned status 503 in 110 ms", "cart returned status 503"),
+        ("A 502 again, error code: 1603, status=404 took=81", "502 error code 1603 status 404 took"),
+        ("Paid $500 or 120% for order 48213 in 2014, 300 times", "Paid order times"),
+        ("[req-4231ad43-b433-418d-a751-3e682f52d272] node web-7d9f8b6c5d-x2k4p", "req node web"),
+        ("key X7K2-9QPL-4M2T on a4:5e:60:c1:ab:ff at fe80::1ff:fe23 in a3f9c2e", "key"),
+        ("H5N1-hit A320-200 and 2FA", "H5N1 hit A320 2FA"),
         ("fire " + "a" * 63, "fire"),
     ],
 )
@@ -133,8 +140,21 @@ def test_ignored_words_go_in_every_form_and_leave_the_version(default, reading):
     (tokens,) = ignoring.tokens("Mozilla firefox's window crashes")
     assert [(token[0], token[4]) for token in tokens] == [("Mozilla", False), ("window", False)]
     assert ignoring.spelled("Helsingissä ei ole lunta") == "lunta"
-    assert set(default.ids("Firefox crashes")) <= set(ignoring.analyzer.ignored.tolist())
     assert ignoring.analyzer.version == default.analyzer.version != reading(stemming=False).analyzer.version
+
+
+@pytest.mark.parametrize("pattern", ["1*.*", "v1??.*", r"\d+\.\d+\.\d+", "^1[0-9.]+"])
+def test_a_pattern_is_ignored(reading, pattern):
+    assert (
+        reading(ignore=(pattern, "CRASH*")).spelled("v115.0.2 crashes, 128.0.1 hangs with 1Password")
+        == "hangs 1Password"
+    )
+
+
+@pytest.mark.parametrize("pattern", ["version *", r"(\d+"])
+def test_a_pattern_that_can_match_nothing_is_refused(pattern):
+    with pytest.raises(UserError, match="ignore"):
+        load_config(overrides={"text.ignore": [pattern]})
 
 
 def test_a_long_text_is_read_up_to_the_limit(default):

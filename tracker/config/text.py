@@ -1,5 +1,7 @@
 """Settings of text analysis."""
 
+import fnmatch
+import re
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -9,6 +11,7 @@ from tracker.config.values import Section, doc
 
 _TAGS = ("NOUN", "PROPN", "VERB", "ADJ", "ADV", "NUM", "INTJ", "SYM", "X")
 _OTHER_CODES = {"no": "nb", "nn": "nb", "iw": "he", "in": "id", "fil": "tl"}
+_REGEX_SIGNS = re.compile(r"\\[dwDW.]|\[.+\]|^\^|\.\+")
 
 
 class TextConfig(Section, frozen=True):
@@ -16,7 +19,9 @@ class TextConfig(Section, frozen=True):
         str | tuple[str, ...], doc("The language code, or a list of codes. Texts in others are recognised too.")
     ] = "en"
     stemming: Annotated[bool, doc("Count the forms of a word (sanction, sanctions) as one word.")] = True
-    ignore: Annotated[tuple[str, ...], doc("Words to leave out. It can change without losing the model.")] = ()
+    ignore: Annotated[
+        tuple[str, ...], doc("Words to leave out, or patterns such as 1*.*. It can change without losing the model.")
+    ] = ()
     features: Annotated[
         Literal["words", "pos", "entities"], doc("Use all words, chosen parts of speech (pos) or named entities.")
     ] = "words"
@@ -37,12 +42,27 @@ class TextConfig(Section, frozen=True):
         for code in self.languages:
             if code != "en" and code not in stop_word_files():
                 raise ValueError(f"language: unknown code {code!r}. The valid ones: {', '.join(stop_word_files())}")
+        for entry in self.ignore:
+            pattern_of(entry)
         if not self.parts_of_speech or not {tag.upper() for tag in self.parts_of_speech} <= set(_TAGS):
             raise ValueError(f"parts_of_speech: choose from {', '.join(_TAGS)}")
 
     @property
     def languages(self) -> tuple[str, ...]:
         return tuple(map(language_code, [self.language] if isinstance(self.language, str) else self.language))
+
+
+def pattern_of(entry: str) -> re.Pattern[str] | None:
+    """An entry of `ignore` as a regular expression, if it is one or has wildcards."""
+    is_regex = _REGEX_SIGNS.search(entry)
+    if not is_regex and "*" not in entry and "?" not in entry:
+        return None
+    if len(entry.split()) > 1:
+        raise ValueError(f"ignore: a pattern matches one word, so {entry!r} can't have a space")
+    try:
+        return re.compile(entry.strip() if is_regex else fnmatch.translate(entry.strip()), re.IGNORECASE)
+    except re.error as error:
+        raise ValueError(f"ignore: {entry!r} is no valid regular expression: {error}") from None
 
 
 def language_code(written: str) -> str:

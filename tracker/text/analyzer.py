@@ -27,15 +27,18 @@ _SIGHTINGS = 2 * MAX_CHUNKS  # few enough to stay in the processor's cache betwe
 
 
 class Analyzer:
-    def __init__(self, config: TextConfig) -> None:
+    def __init__(self, config: TextConfig, keeps_common: bool = True) -> None:
+        """`keeps_common` is for streams, whose statistics can judge the words of `COMMON_WORDS`."""
         self._config = config
-        self._lexicon = Lexicon(config)
+        self._dropped = stop_words().without_common if keeps_common else stop_words().lists
+        self._lexicon = Lexicon(config, self._dropped)
         self._table = language_table(config.languages)
         self._home = stop_words().codes.index(config.languages[0])
         self._scores = np.zeros(len(self._table), np.int32)
         self._cuts, self._sightings = np.empty(_CUTS, CUT), np.empty(_SIGHTINGS, SIGHTING)
         self._tokens = np.empty(2 * MAX_CHUNKS, TOKEN)
-        self.ignored = self._lexicon.ignored
+        self.ignoring = self._lexicon.ignored
+        self.ignored = self.ignoring.listed()
 
     @cached_property
     def version(self) -> str:
@@ -87,7 +90,8 @@ class Analyzer:
         return ends[:texts], packed[read:]
 
     def _choose_words(self, ends: Array, languages: Array, starts: Array) -> None:
-        known = self._lexicon.chunks, self._lexicon.traits, stop_words().lists, self._table, self._scores, self._home
+        lexicon, lists = self._lexicon, (stop_words().lists, self._dropped)
+        known = lexicon.chunks, lexicon.traits, *lists, self._table, self._scores, self._home
         done = 0
         while (done := choose_words(self._sightings, ends, *known, done, languages, self._tokens, starts)) < len(ends):
             self._tokens = grown(self._tokens, starts[done], 2 * len(self._tokens))

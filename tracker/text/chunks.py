@@ -8,6 +8,7 @@ from tracker.compiled import Array, kernel, step
 from tracker.compiled.layout import flag, i4, i8, record, u8
 from tracker.compiled.prefetching import prefetch
 from tracker.text.hashing import SEED, finish, first_place
+from tracker.text.spelling import LONGEST_CODE
 
 MAX_CHUNKS = 50_000  # of one text; the rest of it is not analysed
 
@@ -22,6 +23,7 @@ SIGHTING = record(chunk=i4, opens=flag, adjacent=flag)
 
 _LETTER, _DIGIT, _WIDE, _STOP, _AT, _MARK = (1 << bit for bit in range(6))
 _WORD = _LETTER | _DIGIT | _WIDE
+_DOLLAR, _PERCENT = b"$%"
 _BLANK, _NEWLINE, _DOT, _HASH, _AMPERSAND, _APOSTROPHE, _PLUS, _QUOTE, _HYPHEN, _COLON, _SLASH, _S = b" \n.#&'+\"-:/s"
 
 _KINDS = np.full(256, _MARK, np.uint8)
@@ -140,6 +142,9 @@ def _trim(packed: Array, start: int, end: int) -> tuple[int, int, bool]:
         if packed[first] == _HASH and _KINDS[packed[first + 1]] & _WORD:
             break
         first += 1
+    # An amount keeps its sign, and so is no bare number.
+    if first < last and _KINDS[packed[first]] == _KINDS[packed[last - 1]] == _DIGIT:
+        return first - int(first > start and packed[first - 1] == _DOLLAR), last + int(packed[last] == _PERCENT), stops
     if last - first > 3 and packed[last - 1] == _S and packed[last - 2] == _APOSTROPHE:
         return first, last - 2, stops
     if last > first and _KINDS[packed[last - 1]] == _LETTER:
@@ -159,7 +164,8 @@ def _may_hold_words(packed: Array, first: int, end: int) -> bool:
     for index in range(first, end):
         kinds |= _AT if packed[index] == _COLON and packed[index + 1] == _SLASH else _KINDS[packed[index]]
         dots += packed[index] == _DOT
-    return kinds & _WIDE != 0 or (kinds & _AT == 0 and (kinds & _LETTER != 0 or dots >= 2))
+    may_be_code = kinds == _DIGIT and 2 <= end - first <= LONGEST_CODE
+    return kinds & _WIDE != 0 or (kinds & _AT == 0 and (kinds & _LETTER != 0 or dots >= 2 or may_be_code))
 
 
 @step

@@ -15,13 +15,17 @@ TRAITS = record(
     vote=u1,
     stop=flag,  # a word that only looks like its group's language is not
     at_home=flag,  # a stop word of the first configured language
+    common=flag,  # one that is kept all the same
+    digits=u1,  # of a bare number
+    before_code=flag,
+    unit=flag,
     word=flag,  # not a gap, a lone letter or an overlong word
     capitalised=flag,
     hashtag=flag,
     ignored=flag,
 )
 
-_HASH, _DOT = b"#."
+_HASH, _DOT, _ZERO, _NINE = b"#.09"
 _ACRONYMS = np.array([b"US", b"WHO", b"IT", b"EU", b"UN", b"LA"], "S4").view("<u4")  # spelled like stop words
 
 
@@ -30,9 +34,10 @@ def describe_forms(packed: Array, hashes: Array, groups: Array, kinds: Array, en
     """`packed` starts with the spellings. `hashes` has a row for them, for them in lower case, and for their stems."""
     start = 0
     for i in range(len(entries)):
-        entry, trait, length, is_ascii = entries[i], traits[i], 0, True
+        entry, trait, length, digits, is_ascii = entries[i], traits[i], 0, 0, True
         while packed[start + length]:
             is_ascii &= packed[start + length] < 128
+            digits += _ZERO <= packed[start + length] <= _NINE
             length += 1
         entry.form, entry.word, entry.length = hashes[0, i], hashes[2, i], min(length, SPELLING_BYTES)
         for j in range(SPELLING_BYTES):
@@ -43,8 +48,14 @@ def describe_forms(packed: Array, hashes: Array, groups: Array, kinds: Array, en
         is_lone = length - trait.hashtag < 2 or (length == 2 and packed[start] >= 128)
         trait.word = not is_lone and length <= SPELLING_BYTES
         trait.stop, trait.group = kinds[groups[i]].listed, 0 if _is_acronym(entry) else groups[i]
-        trait.at_home = kinds[trait.group].at_home
-        may_vote = trait.group != 0 and length > 1 and not kinds[trait.group].look_alike
+        kind, trait.digits = kinds[trait.group], digits if digits == length else 0
+        trait.at_home, trait.common, trait.before_code, trait.unit = (
+            kind.at_home,
+            kind.common,
+            kind.before_code,
+            kind.unit,
+        )
+        may_vote = kind.votes and length > 1
         trait.vote = _vote(trait, length, is_ascii) if may_vote else NO_VOTE
         start += length + 1
 

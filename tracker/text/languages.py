@@ -12,6 +12,7 @@ import Stemmer
 from tracker.compiled import Array
 from tracker.compiled.layout import flag, record
 from tracker.config.text import stop_word_files
+from tracker.text.common import BEFORE_CODES, COMMON_WORDS, UNITS
 from tracker.text.peoples import PLACE_OF
 from tracker.text.spelling import GAP, keys_of
 
@@ -58,6 +59,7 @@ sent sept sex sim solo son sons spate state stop store sub sue suit tag tale tam
 tie ties tim tin toe tom ton tone tons total tout tyre usa vain van vet visa visas want war zen zero drug email
 air anti drop era eu ex falls far gun interim io mac non ny post pre sum super tap till
 """
+_MARKS = {"look_alike": _LOOK_ALIKES, "before_code": BEFORE_CODES, "unit": UNITS}
 
 
 class StopWords:
@@ -66,10 +68,14 @@ class StopWords:
     def __init__(self) -> None:
         self.codes = list(stop_word_files())
         self.guessable = [code for code in self.codes if code not in _NAMED_ONLY]
-        look_alike = 1 << len(self.codes)
-        listed_by = dict.fromkeys(_LOOK_ALIKES.split(), look_alike)
+        # A word has a bit for each language that lists it, one for each in which it is kept, and one for each mark.
+        languages, listed_by = len(self.codes), dict[str, int]()
+        lists = {2 * languages + index: words.split() for index, words in enumerate(_MARKS.values())}
         for index, (code, path) in enumerate(stop_word_files().items()):
-            for key in keys_of([*_listed(path), *(_MORE_ENGLISH.split() if code == "en" else [])]):
+            lists[index] = [*_listed(path), *(_MORE_ENGLISH.split() if code == "en" else [])]
+            lists[languages + index] = COMMON_WORDS.get(code, "").split()
+        for index, words in lists.items():
+            for key in keys_of(words):
                 listed_by[key] = listed_by.get(key, 0) | 1 << index
         listed_by.pop(GAP, None)  # some lists hold a lone hyphen, whose key is empty too
         groups = {0: 0}
@@ -79,13 +85,21 @@ class StopWords:
         rows = [*groups, *(1 << self.codes.index(code) for code in INFLECTED)]
         packed = np.frombuffer(b"".join(bits.to_bytes(32, "little") for bits in rows), np.uint8).reshape(-1, 32)
         table = np.unpackbits(packed, axis=1, bitorder="little").astype(bool)
-        self.lists = np.ascontiguousarray(table[:, : len(self.codes)])  # group × language
-        self._look_alike = table[:, len(self.codes)]
+        self.lists = np.ascontiguousarray(table[:, :languages])  # group × language
+        self.without_common = self.lists & ~table[:, languages : 2 * languages]
+        self._marks = table[:, 2 * languages :]
 
-    def group_kinds(self, home: str) -> Array:
-        kinds = np.zeros(len(self.lists), record(listed=flag, at_home=flag, look_alike=flag))
-        kinds["listed"][1 : -len(INFLECTED)], kinds["look_alike"] = True, self._look_alike
-        kinds["at_home"] = kinds["listed"] & self.lists[:, self.codes.index(home)]
+    def group_kinds(self, home: str, dropped: Array) -> Array:
+        """`dropped` is one of the two tables of lists."""
+        kinds = np.zeros(
+            len(self.lists), record(**dict.fromkeys(["listed", "at_home", "common", "votes", *_MARKS], flag))
+        )
+        for index, name in enumerate(_MARKS):
+            kinds[name] = self._marks[:, index]
+        kinds["listed"][: -len(INFLECTED)] = self.lists[: -len(INFLECTED)].any(axis=1)
+        kinds["at_home"] = kinds["listed"] & dropped[:, self.codes.index(home)]
+        kinds["common"] = kinds["listed"] & self.lists[:, self.codes.index(home)] & ~kinds["at_home"]
+        kinds["votes"] = self.lists.any(axis=1) & ~kinds["look_alike"]
         return kinds
 
     def groups(self, keys: list[str]) -> Array:

@@ -9,9 +9,10 @@ from tracker.config.text import TextConfig
 from tracker.text.chunks import CHUNK, MAX_CHUNKS, SLOT, move_slots, number_chunks
 from tracker.text.entries import TRAITS, describe_forms
 from tracker.text.hashing import hash_packed, hash_strings, pack
+from tracker.text.ignoring import Ignored
 from tracker.text.languages import Stems, stop_words
 from tracker.text.spelling import keys_of, spellings_in
-from tracker.text.words import ENTRY, SPELLING_BYTES
+from tracker.text.words import ENTRY, spelled
 
 MAX_ENTRIES = 400_000
 _FIRST_ENTRIES = 2**17
@@ -19,13 +20,11 @@ _MAX_SLOTS = 2**20
 
 
 class Lexicon:
-    def __init__(self, config: TextConfig) -> None:
+    def __init__(self, config: TextConfig, dropped: Array) -> None:
         self._language = config.languages[0]
-        self._group_kinds = stop_words().group_kinds(self._language)
+        self._group_kinds = stop_words().group_kinds(self._language, dropped)
         self._stems = Stems(config.languages, config.stemming)
-        ignored = [word for phrase in config.ignore for chunk in phrase.split() for word in spellings_in(chunk) if word]
-        self._ignored_keys = keys_of(ignored)
-        self.ignored = np.unique(np.concatenate([self._ids(self._ignored_keys, code) for code in config.languages]))
+        self.ignored, self._ignores = Ignored(config, self._stems), bool(config.ignore)
         self.entries, self.traits = np.zeros(_FIRST_ENTRIES, ENTRY), np.zeros(_FIRST_ENTRIES, TRAITS)
         self.clear()
 
@@ -55,7 +54,7 @@ class Lexicon:
         hashes = hash_packed(packed, 3 * len(keys)).reshape(3, len(keys))
         entries, traits = self._more(len(keys))
         describe_forms(packed, hashes, stop_words().groups(keys), self._group_kinds, entries, traits)
-        self._mark_ignored(entries, traits, self._language)
+        self._mark_ignored(entries, traits, spellings, self._language)
 
     def in_language(self, indices: Array, language: str) -> Array:
         """The entries of the same forms under another language's stemmer."""
@@ -66,17 +65,14 @@ class Lexicon:
             twins[new] = np.arange(self.size, self.size + len(new))
             entries, traits = self._more(len(new))
             entries[:] = self.entries[new]
-            written = np.ascontiguousarray(entries["spelling"]).view(f"S{SPELLING_BYTES}").ravel().tolist()
-            entries["word"] = self._ids(keys_of(list(map(bytes.decode, written))), language)
-            self._mark_ignored(entries, traits, language)
+            spellings = spelled(entries["spelling"], entries["length"])
+            entries["word"] = hash_strings(self._stems.of(keys_of(spellings), language))
+            self._mark_ignored(entries, traits, spellings, language)
         return twins[indices]
 
-    def _mark_ignored(self, entries: Array, traits: Array, language: str) -> None:
-        if self._ignored_keys:
-            traits["ignored"] = np.isin(entries["word"], self._ids(self._ignored_keys, language))
-
-    def _ids(self, keys: list[str], language: str) -> Array:
-        return hash_strings(self._stems.of(keys, language))
+    def _mark_ignored(self, entries: Array, traits: Array, spellings: list[str], language: str) -> None:
+        if self._ignores:
+            traits["ignored"] = self.ignored.among(entries["word"], spellings, language)
 
     def _more(self, count: int) -> tuple[Array, Array]:
         start, self.size = self.size, self.size + count

@@ -19,6 +19,7 @@ from tracker.text.languages import INFLECTED, stop_words
 UNKNOWN = -1
 
 _WIN, _PLAIN_WIN = 3, 5
+_CODE_DIGITS = 3  # as in a status
 _FETCHED = 32  # chunks
 _CHUNKS_PER_VOTE = 6  # a long text gathers a few votes by chance
 
@@ -55,6 +56,7 @@ def choose_words(
     chunks: Array,
     traits: Array,
     lists: Array,
+    dropped: Array,
     table: Array,
     scores: Array,
     home: int,
@@ -78,11 +80,11 @@ def choose_words(
             scores[languages[text]] = 1
         is_home, is_named = languages[text] == home, not guess
         verdict = Verdict(home=is_home, score=int(not is_home), doubtful=is_named, capitalised=is_named)
-        count, foreign = _write(own, chunks, traits, lists, scores, verdict, room)
+        count, foreign = _write(own, chunks, traits, dropped, scores, verdict, room)
         if guess and foreign:
             winner, verdict = _vote(own, chunks, traits, lists, table, scores, home)
             if verdict.score:
-                count, _ = _write(own, chunks, traits, lists, scores, verdict, room)
+                count, _ = _write(own, chunks, traits, dropped, scores, verdict, room)
                 languages[text] = winner if table[winner].stems and verdict.doubtful else home
         starts[text + 1] = starts[text] + count
         text += 1
@@ -103,7 +105,7 @@ def _write(
 ) -> tuple[int, bool]:
     """Returns the count of tokens, and whether the stop words left could win the text for another language."""
     count = other_votes = 0
-    after_word = False
+    after_word = after_cue = after_number = False
     for index in range(len(sightings)):
         sighting = sightings[index]
         chunk = chunks[sighting.chunk]
@@ -116,7 +118,15 @@ def _write(
                     verdict.capitalised or opens or not trait.capitalised
                 )
                 kept = not (may_go and _is_listed(lists[trait.group], scores, verdict.score))
-            other_votes += _vote_of(trait, opens) * kept
+            other_votes += _vote_of(trait, opens) * (kept & ~trait.common)
+            if trait.digits:
+                kept &= after_cue or trait.digits == _CODE_DIGITS
+            elif after_number and after_word and trait.unit:
+                count, after_word = count - 1, False  # it was an amount
+            after_cue, after_number = (
+                trait.before_code | (after_cue & ~trait.word),
+                kept & (trait.digits > 0) & ~after_cue,
+            )
             # Written in any case, since a branch here would be guessed wrongly every other word.
             token = out[count]
             token.entry, token.opens, token.joined = entry, opens & ~trait.hashtag, after_word & ~trait.hashtag

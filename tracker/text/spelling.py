@@ -7,13 +7,16 @@ import unicodedata
 import regex
 
 GAP = ""  # stands for whatever parts two words more than a space or a hyphen does
+LONGEST_CODE = 5  # digits of a bare number
 
 _WORD_RULES = r"""
     (?P<address>(?i:[a-z]{2,9}://|www\.)[!-~]*+ | [a-z][-\w]{0,60}+(?:\.[a-z]{2,20}+){1,5}/[!-~]*+
         | (?:[-+.*\w]{1,64}+)?@[-.*\w]++)
+  | (?P<id>(?=[:a-fA-F]{0,9}\d)[\da-fA-F]{1,4}+(?:::?[\da-fA-F]{1,4}+){2,}+(?!PART))  # of a machine
   | (?P<initials>(?:LETTER\.){1,9}LETTER(?!PART)\.?)
   | (?P<number>[vV]?\d++(?:[.,]\d++)++(?!PART) | \d++(?:[.,]\d++)++PART*+)
-  | (?P<whole>LETTER{1,4}&LETTER{1,3}(?!PART) | LETTER(?:\+\+|\#)(?!PART))
+  | (?P<whole>LETTER{1,4}&LETTER{1,3}(?!PART) | LETTER(?:\+\+|\#)(?!PART)
+        | (?<=[=:])(?<!\d:)[0-9]{2,5}+(?!PART|[-:%]))  # status=503
   | (?P<words>\#?PART++(?:(?:_++|'|-(?!\d++[.,]\d|LETTER\.LETTER))PART++)*+)
     (?:\.(?i:com|org|net)(?!PART))?
     (?:(?<=[A-Z]):[a-zäö]{1,5}(?!PART))?  # the endings of Finnish and Swedish acronyms: EU:ssa
@@ -36,8 +39,12 @@ _QUANTITY = re.compile(
     re.IGNORECASE,
 )
 _CODE = re.compile(r"0x[\da-f]{1,16}|kb\d{6,7}|cve-.*", re.IGNORECASE)
-_ID = re.compile(r".*?\d{6}|[\da-f]{8,}$|(?=.{8})\D*(?:\d+\D+){2}\d|(?=.{20})[^_]*$", re.IGNORECASE)
-_NUMBERED = re.compile(r"\#?(?:[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|[a-z]{2,8}-(?:\d+-)?\d{5,}|cve-\d+-\d+)", re.I)
+_ID = re.compile(r".*?\d{6}|[\da-f]{6,}$|(?=.{8})\D*(?:\d+\D+){2}\d|(?=.{20})[^_]*$", re.IGNORECASE)
+_NUMBERED = re.compile(r"\#?(?:[a-z]{2,8}-(?:\d+-)?\d{5,}|cve-\d+-\d+)", re.IGNORECASE)
+_UUID = re.compile(r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}", re.IGNORECASE)
+_HEX = re.compile(r"[\da-f]{4,}", re.IGNORECASE)
+_JUMBLE = re.compile(r"(?=.{4})(?:.*\d\D+\d|.*\D\d+\D)")  # letters and digits in turns
+_BARE_NUMBER = re.compile(rf"[0-9]{{2,{LONGEST_CODE}}}")
 _MODEL_NUMBER = re.compile(r"\d{1,3}[a-z]?(?:'?s)?")
 _PARTICLES = {particle + s for particle in ("on", "in", "up", "out", "off", "down", "over", "back") for s in ("", "s")}
 _PREFIXES = {"re", "co", "de", "wi", "hi", "pre", "sci"}
@@ -51,6 +58,8 @@ _KOREAN_PARTICLE = regex.compile(r"(?<=\p{Hangul}{2})(?:에서는|으로|에서|
 def spellings_in(chunk: str) -> list[str]:
     """A chunk's words as people wrote them, with a `GAP` for anything else."""
     if chunk.isalpha() and (chunk.isascii() or max(chunk) < _FIRST_SPECIAL_SCRIPT):
+        return [chunk]
+    if _BARE_NUMBER.fullmatch(chunk):
         return [chunk]
     if "&" in chunk:
         chunk = html.unescape(chunk).replace("’", "'")
@@ -83,14 +92,23 @@ def _hyphenated(compound: str) -> list[str]:
         return [compound] if _binds(head, [tail]) else [head, tail]
     if _NUMBERED.fullmatch(compound):
         return [compound if _CODE.fullmatch(compound) else GAP]
-    parts, words = compound.split("-"), []
+    parts, words = _without_id(_UUID.sub("", compound).split("-")), []
     parts.reverse()
     while parts:
         head = parts.pop()
-        if parts and head[-1:].isalpha() and _binds(head, parts):
+        if parts and parts[-1] and head[-1:].isalpha() and _binds(head, parts):
             head += "-" + parts.pop()
         words.append(head if head.isalpha() and head.isascii() else _word(head))
     return words
+
+
+def _without_id(parts: list[str]) -> list[str]:
+    """Alone, the pieces of web-7d9f8b6c5d-x2k4p or X7K2-9QPL-4M2T might pass for codes."""
+    mixed = [part for part in parts if not part.isalpha() and not part.isdecimal() and _DIGIT.search(part)]
+    if sum(bool(_JUMBLE.match(part) or _HEX.fullmatch(part)) for part in mixed) < 2 and not any(map(_ID.match, mixed)):
+        return parts
+    first = next(index for index, part in enumerate(parts) if _DIGIT.search(part))
+    return [*parts[:first], GAP]
 
 
 def _binds(head: str, later: list[str]) -> bool:

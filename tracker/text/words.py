@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from tracker.compiled import Array
 from tracker.compiled.layout import flag, i4, record, u1, u8
 
@@ -30,3 +32,9 @@ class Words(NamedTuple):
     starts: Array  # int64
     tokens: Array  # TOKEN
     lexicon: Array  # ENTRY
+
+
+def spelled(letters: Array, lengths: Array) -> list[str]:
+    """Rows of UTF-8, of which so many bytes count."""
+    rows = (letters * (np.arange(SPELLING_BYTES) < lengths[:, None])).view(f"S{SPELLING_BYTES}")
+    return list(map(bytes.decode, rows.ravel().tolist()))

@@ -1,10 +1,12 @@
-"""Kernels that look at a model and leave it as it is."""
+"""Ways to look at a model and leave it as it is."""
 
 import numpy as np
 
 from tracker.compiled import Array, kernel
 from tracker.compiled.stack import local_array
 from tracker.linalg.sparse import TERM, mark, unmark
+from tracker.text.ignoring import Ignored
+from tracker.text.words import spelled
 from tracker.topics.model import Model
 from tracker.topics.model.profile import PROFILE, clear
 from tracker.topics.model.tables import NONE
@@ -18,6 +20,14 @@ from tracker.topics.rules.matching import CANDIDATE, CANDIDATES, best_candidate,
 from tracker.topics.rules.neighbours import find_texts
 from tracker.topics.rules.tuning import Rules
 from tracker.topics.steps.intake import weigh_words
+
+
+def newly_ignored(model: Model, before: Ignored, now: Ignored) -> Array:
+    """The keys of the model's words that only the later settings leave out."""
+    size = model.vocabulary.size
+    keys, spellings = model.vocabulary.words["key"][:size], model.vocabulary.spellings[:size]
+    written = spelled(spellings["letters"], spellings["length"])
+    return np.asarray(keys[now.among(keys, written) & ~before.among(keys, written)])
 
 
 @kernel
