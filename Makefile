@@ -10,7 +10,7 @@ demo: .venv/.compiled
 
 # Compiled loops don't check bounds, so the property tests run a second time with the checks on.
 test: lint .venv/.model .venv/.compiled
-	$(BIN)/pytest --numprocesses 2 --dist loadgroup $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup -m "not chaos" $(ARGS)
 	NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=.cache/bounds $(BIN)/pytest -m property
 
 lint: .venv/.dev
@@ -34,7 +34,8 @@ simulation: .venv/.peers
 bench: .venv/.peers .venv/.model
 	$(BIN)/python -m benchmarks.speed $(DATA) $(ARGS)
 
-chaos: .venv/.dev
+chaos: .venv/.dev .venv/.compiled
+	$(BIN)/pytest -m chaos
 	$(BIN)/python -m benchmarks.chaos $(DATA) $(ARGS)
 
 generated: .venv/.dev
