@@ -35,7 +35,7 @@ class DocumentWords(NamedTuple):
 class WordReader:
     def __init__(self, config: TextConfig) -> None:
         self.languages = config.languages
-        self._analyzer = Analyzer(msgspec.structs.replace(config, features="words"))
+        self._analyzer = Analyzer(msgspec.structs.replace(config, features="words"), keeps_common=False)
 
     def read(self, texts: Sequence[str], own_words: Sequence[str], markers: Sequence[str] = ()) -> DocumentWords:
         found = self._analyzer.analyze(list(map(Text, _prepared([*texts, " ".join(own_words)]))))

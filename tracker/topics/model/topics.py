@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tracker.compiled import Array, Record, kernel, step
-from tracker.compiled.layout import f4, f8, i4, i8, record, u1, u4
+from tracker.compiled.layout import f4, f8, i1, i4, i8, record, u1, u4
 from tracker.linalg.sparse import TERM
 from tracker.topics.model.profile import LEADING_WORDS, PROFILE, PROFILE_LENGTHS, drop_ignored, tidy
 from tracker.topics.model.tables import NONE, Columns, Table, new_numbers, taken
@@ -18,6 +18,8 @@ RHYTHM_PARTS = 32
 
 # A row's state. One that is gone was merged, dissolved or forgotten, and waits for the table to be packed.
 LIVE, RETIRED, THEME, GONE = range(4)
+# What a user has settled about a topic: nothing; that it keeps its id; that it also stays in one piece.
+FREE, KEPT, WHOLE = range(3)
 
 COUNTS = Table(
     "topic_counts",
@@ -58,6 +60,7 @@ DETAILS = Table(
     record(
         id=i8,
         since=i8,  # the position at which it took its state
+        pinned=i1,
         members=i8,  # a theme's topics
         reviewed_count=i8,  # its profile's count at its last review
         strain=f4,  # how badly its latest texts have fitted it

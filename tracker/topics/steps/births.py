@@ -55,7 +55,7 @@ def adopt_neighbours(model: Model, rules: Rules, output: Output, slot: int) -> N
 
 
 @step
-def _found_topic(
+def found_topic(
     model: Model, rules: Rules, output: Output, members: Array, summed: Record, parent: int, evidence: tuple[float, ...]
 ) -> None:
     """Make texts, whose profile is `summed`, a topic. `evidence` is d_γ, δ_γ, T_Δ and their surprise."""
@@ -108,7 +108,7 @@ def settle_cluster(
         best == NONE or not is_one_story(kin[best], least_affinity, tuning.merge_cosine / 2, settings)
     ):
         parent = kin[0].slot if count and _was_held_back(model, members) else parent
-        _found_topic(model, rules, output, members, summed, parent, (spread, separation, threshold, surprise))
+        found_topic(model, rules, output, members, summed, parent, (spread, separation, threshold, surprise))
         norms.births += surprise > tuning.surprise
         return
     slot = int(kin[best].slot)

@@ -7,7 +7,7 @@ from tracker.compiled.stack import local_array
 from tracker.topics.model import Model
 from tracker.topics.model.profile import ARRIVALS, PROFILE, clear, cohesion, pool, terms_of
 from tracker.topics.model.tables import NONE
-from tracker.topics.model.topics import refresh
+from tracker.topics.model.topics import FREE, WHOLE, refresh
 from tracker.topics.reporting.keywords import keywords_have_moved
 from tracker.topics.reporting.output import CHANGED, Output, add_notice
 from tracker.topics.rules.emerging import CLUSTER_TEXTS, surprise_of
@@ -19,7 +19,7 @@ from tracker.topics.rules.tuning import Rules
 from tracker.topics.steps.births import settle_cluster
 from tracker.topics.steps.kin import KIN, closest_kin, find_kin, is_one_story, judge_kin
 from tracker.topics.steps.membership import sum_texts, teach
-from tracker.topics.steps.states import merge
+from tracker.topics.steps.states import absorb, announce_revival, kept_and_gone, wake
 from tracker.topics.steps.themes import regroup
 
 MERGES_AT_ONCE = 3
@@ -41,7 +41,13 @@ def merge_with_kin(model: Model, rules: Rules, output: Output, slot: int) -> int
         best = closest_kin(model, rules, output.trace, own, kin[: find_kin(model, own, False, kin)])
         if best == NONE or not is_one_story(kin[best], tuning.merge, tuning.merge_cosine, rules.settings[0]):
             break
-        slot = merge(model, rules, output, slot, int(kin[best].slot))
+        kept, gone = kept_and_gone(model.topics.details, slot, int(kin[best].slot))
+        if model.topics.details[gone].pinned != FREE:
+            break
+        if wake(model, int(kin[best].slot)):
+            announce_revival(model, output, int(kin[best].slot))
+        absorb(model, rules, output, kept, gone)
+        slot = kept
     return slot
 
 
@@ -75,7 +81,8 @@ def review(model: Model, rules: Rules, output: Output, slot: int) -> int:
     topics = model.topics
     refresh(topics, slot, rules.tuning[0].most_mass)
     slot = merge_with_kin(model, rules, output, slot)
-    _split(model, rules, output, slot)
+    if topics.details[slot].pinned != WHOLE:
+        _split(model, rules, output, slot)
     regroup(model, rules, output, slot)
     profile, detail = topics.profiles[slot], topics.details[slot]
     has_grown = (

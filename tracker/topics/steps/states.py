@@ -1,6 +1,6 @@
 """A topic's changes of state: retiring, reviving, merging, and being forgotten."""
 
-from tracker.compiled import Record, step
+from tracker.compiled import Array, Record, step
 from tracker.topics.alarms.rhythm import pool_rhythms
 from tracker.topics.model import Model
 from tracker.topics.model.profile import pool
@@ -58,13 +58,15 @@ def announce_revival(model: Model, output: Output, slot: int) -> None:
 
 
 @step
-def merge(model: Model, rules: Rules, output: Output, first: int, second: int) -> int:
-    """Merge a live topic and another. The bigger one keeps its id; returns its slot."""
+def kept_and_gone(details: Array, first: int, second: int) -> tuple[int, int]:
+    """Of two topics that merge, the bigger keeps its id."""
+    return (first, second) if (details[first].texts, second) > (details[second].texts, first) else (second, first)
+
+
+@step
+def absorb(model: Model, rules: Rules, output: Output, kept: int, gone: int) -> None:
+    """Merge one live topic into another."""
     topics, places = model.topics, model.vocabulary.places
-    is_first_kept = (topics.details[first].texts, second) > (topics.details[second].texts, first)
-    kept, gone = (first, second) if is_first_kept else (second, first)
-    if wake(model, second):
-        announce_revival(model, output, second)
     leave_theme(model, output, gone)
     detail, other, theme = topics.details[kept], topics.details[gone], topics.standings[kept].theme
     add_notice(model, output, MERGED, gone).other = detail.id
@@ -84,4 +86,3 @@ def merge(model: Model, rules: Rules, output: Output, first: int, second: int) -
     if other.alarm_position > detail.alarm_position:
         detail.alarm_level = max(detail.alarm_level, other.alarm_level)
         detail.alarm_position, detail.alarm_time = other.alarm_position, other.alarm_time
-    return kept
