@@ -75,8 +75,10 @@ http:
   host: "127.0.0.1"
   # 0 takes a free port. At 8080, analyze-worker takes 8081, names-worker 8082, notify 8083.
   port: 8080
-  # Guards the dashboard and API: the token, or file:PATH.
+  # Allows reading the dashboard and API: the token, or file:PATH.
   token: ""
+  # Allows changes, such as muting and erasing: another token, or file:PATH.
+  write_token: ""
   # Further host names to answer to on loopback, as for a proxy.
   allowed_hosts: []
   # /livez fails when the loop has not turned for this long.
@@ -197,13 +199,13 @@ archive:
   max_megabytes: 2000
 
 notify:
-  # The URL that `tracker notify` posts to, or file:PATH.
+  # The URL that alarms are posted to, or file:PATH.
   webhook: ""
   # An Authorization header for it, or file:PATH.
   authorization: ""
   # What to post: slack or cloudevents.
   format: "slack"
-  # Any of emerged, surged, revived, changed, merged, retired, grouped.
+  # Topic events to post, such as merged or retired. Watches' alarms always pass.
   types: ["emerged", "surged", "revived"]
   # low, medium or high. Types without a severity always pass.
   min_severity: "medium"
@@ -213,6 +215,14 @@ notify:
   max_age: "1h"
   # Where readers reach the dashboard, for links; empty for no link.
   dashboard_url: "http://localhost:8080"
+  # By name: a webhook of their own for some streams, watches or a min_severity.
+  routes: {}
+  # Post a digest: never, daily, or weekly on Mondays.
+  digest: "never"
+  # Its hour, in UTC.
+  digest_hour: 8
+  # Where notify asks for it, with http.token; empty for the dashboard_url.
+  daemon_url: ""
 
 names:
   # auto, or one of the paper's: kmeans, kmedoids, svd, nmf.
@@ -233,3 +243,5 @@ names:
   max_waiting_mb: 256
   # How long a worker waits for a request's next part.
   parts_timeout: "10m"
+# Named searches with counts and alarms of their own, as NAME: WORDS.
+watches: {}

@@ -24,6 +24,7 @@ from tracker.storage.consistency import require_consistent
 from tracker.text.analyzer import Analyzer
 from tracker.text.versions import changed_libraries
 from tracker.topics.batch import batch_of
+from tracker.topics.inspection import newly_ignored
 from tracker.topics.reporting.bulletins import bulletin
 from tracker.topics.roster import Roster, has_place, past_the_limit
 from tracker.topics.rules.tuning import Fitted
@@ -160,10 +161,10 @@ class Tracker:
         analyzer = Analyzer(config.text)
         with self.lock:
             require_same_words(self.config.text, self._analyzer.version, config.text, analyzer.version)
-            newly_ignored = np.setdiff1d(analyzer.ignored, self._analyzer.ignored)
+            before = self._analyzer.ignoring
             self.config, self._analyzer, self._decoder = config, analyzer, Decoder(config.input)
             for stream in self.streams.values():
-                stream.configure(config, newly_ignored)
+                stream.configure(config, newly_ignored(stream.engine.model, before, analyzer.ignoring))
 
     def digest(self) -> str:
         """A fingerprint of the models, which is the same however the texts were batched."""

@@ -1,17 +1,25 @@
 """What goes in and what comes out: texts, assignments, topic events and topics."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Literal, get_args
 from urllib.parse import quote
 
 from msgspec import Struct, field
 
 DEFAULT_STREAM = "default"
 EVENT_PREFIX = "tracker.topic."
+WHOLE_STREAM = 0  # the topic of an event that is about none
 
 Status = Literal["matched", "emerging", "adopted", "empty"]
 Severity = Literal["low", "medium", "high"]
-EventKind = Literal["emerged", "surged", "changed", "merged", "retired", "revived", "grouped"]
+EventKind = Literal[
+    "emerged", "surged", "changed", "merged", "retired", "revived", "grouped", "renamed", "muted", "unmuted", "unmerged"
+]
+StreamEventKind = Literal["watch.added", "watch.removed", "watch.surged", "watch.hit", "texts.erased"]
+EVENT_KINDS: tuple[str, ...] = (*get_args(EventKind), *get_args(StreamEventKind))
+# Those that tell whether a topic is live. A retired one can get the others, and stays retired.
+STATE_KINDS = ("emerged", "surged", "changed", "merged", "retired", "revived")
+ALARM_KINDS = ("emerged", "surged", "revived", "watch.surged", "watch.hit")  # they have a severity
 
 
 class Text(Struct, omit_defaults=True, gc=False):
@@ -24,6 +32,7 @@ class Text(Struct, omit_defaults=True, gc=False):
     author: str | None = None
     language: str | None = None
     selected: str | None = None  # the words that an analyze-worker chose; never read from users' input
+    fields: dict[str, str] | None = None  # those that input.keep names
 
 
 class Assignment(Struct, gc=False):
@@ -62,6 +71,19 @@ class Rates(Struct, frozen=True):
     expected: float
 
 
+class Standout(Struct, frozen=True):
+    """A kept field's value that is far more common among an alarm's texts than in the stream."""
+
+    field: str
+    value: str
+    texts: int
+    share: float
+    stream_share: float
+
+    def __str__(self) -> str:
+        return f"{self.share:.0%} on {self.field} {self.value}, against {self.stream_share:.0%} of all texts"
+
+
 class Lifetime(Struct, frozen=True, omit_defaults=True):
     """What a topic amounted to."""
 
@@ -85,15 +107,20 @@ class EventData(Struct, frozen=True, omit_defaults=True):
     # A factory has these written even when they are null. Events of version 0.1.0 lack them.
     theme: int | None = field(default_factory=lambda: None)
     headline: str | None = field(default_factory=lambda: None)
-    severity: Severity | None = None  # emerged, surged, revived
+    name: str | None = None  # that a user gave the topic; it is the label too
+    muted: bool = False
+    severity: Severity | None = None  # emerged, surged, revived, watch.surged, watch.hit
+    standout: Standout | None = None  # emerged, surged, revived
     initial: bool | None = None  # emerged
     evidence: Evidence | None = None  # emerged
-    parent: int | None = None  # emerged by a split
-    rate: Rates | None = None  # surged
+    parent: int | None = None  # emerged by a split, unmerged
+    rate: Rates | None = None  # surged, watch.surged
     earlier_keywords: list[str] | None = None  # changed
     into: int | None = None  # merged
     lifetime: Lifetime | None = None  # retired
     theme_label: str | None = None  # grouped
+    earlier_topic: int | None = None  # unmerged
+    watch: str | None = None  # a watch's events: its name
 
 
 class Event(Struct, frozen=True, omit_defaults=True, kw_only=True):
@@ -108,11 +135,19 @@ class Event(Struct, frozen=True, omit_defaults=True, kw_only=True):
 
     @property
     def kind(self) -> str:
-        return self.type.removeprefix(EVENT_PREFIX)
+        return self.type.removeprefix("tracker.").removeprefix("topic.")
+
+    @property
+    def is_about_topic(self) -> bool:
+        return self.data.topic != WHOLE_STREAM
 
     @property
     def is_alarm(self) -> bool:
         return self.data.severity in ("medium", "high")
+
+
+def event_type(kind: str) -> str:
+    return f"tracker.{kind}" if "." in kind else EVENT_PREFIX + kind
 
 
 def event_source(stream: str) -> str:
@@ -138,6 +173,22 @@ class Topic(Struct, frozen=True):
     share: float
     lifetime: Lifetime
     theme: int | None = None
+    name: str | None = None  # that a user gave it; it is the label too
+    muted: bool = False
+
+
+class Watch(Struct, frozen=True):
+    """A named search, or some example texts, and how many texts have matched."""
+
+    stream: str
+    name: str
+    search: str
+    examples: list[str]
+    every_hit: bool
+    configured: bool  # it comes from the settings, not from a command
+    texts: int
+    last_position: int | None
+    last_time: datetime | None
 
 
 class Theme(Struct, frozen=True):

@@ -146,7 +146,8 @@ components:
         source: {type: string}
         type:
           enum: [tracker.topic.emerged, tracker.topic.surged, tracker.topic.changed, tracker.topic.merged, tracker.topic.retired,
-            tracker.topic.revived, tracker.topic.grouped]
+            tracker.topic.revived, tracker.topic.grouped, tracker.topic.renamed, tracker.topic.muted, tracker.topic.unmuted,
+            tracker.topic.unmerged, tracker.watch.added, tracker.watch.removed, tracker.watch.surged, tracker.watch.hit, tracker.texts.erased]
         time:
           anyOf:
           - {type: string}
@@ -204,6 +205,48 @@ components:
           properties:
             data:
               required: [theme]
+      - if:
+          properties:
+            type: {const: tracker.topic.muted}
+        then:
+          properties:
+            data:
+              required: [muted]
+      - if:
+          properties:
+            type: {const: tracker.topic.unmerged}
+        then:
+          properties:
+            data:
+              required: [parent, earlier_topic]
+      - if:
+          properties:
+            type: {const: tracker.watch.added}
+        then:
+          properties:
+            data:
+              required: [watch]
+      - if:
+          properties:
+            type: {const: tracker.watch.removed}
+        then:
+          properties:
+            data:
+              required: [watch]
+      - if:
+          properties:
+            type: {const: tracker.watch.surged}
+        then:
+          properties:
+            data:
+              required: [watch, severity, rate]
+      - if:
+          properties:
+            type: {const: tracker.watch.hit}
+        then:
+          properties:
+            data:
+              required: [watch, severity]
     EventData:
       title: EventData
       description: An event's topic as it stood then. The fields with defaults belong to some kinds only.
@@ -228,9 +271,20 @@ components:
           anyOf:
           - {type: string}
           - {type: 'null'}
+        name:
+          anyOf:
+          - {type: string}
+          - {type: 'null'}
+          default: null
+        muted: {type: boolean, default: false}
         severity:
           anyOf:
           - enum: [high, low, medium]
+          - {type: 'null'}
+          default: null
+        standout:
+          anyOf:
+          - {$ref: '#/components/schemas/Standout'}
           - {type: 'null'}
           default: null
         initial:
@@ -274,6 +328,16 @@ components:
           - {type: string}
           - {type: 'null'}
           default: null
+        earlier_topic:
+          anyOf:
+          - {type: integer}
+          - {type: 'null'}
+          default: null
+        watch:
+          anyOf:
+          - {type: string}
+          - {type: 'null'}
+          default: null
       required: [stream, topic, position, label, keywords, examples, support]
     Example:
       title: Example
@@ -292,6 +356,17 @@ components:
           - {type: 'null'}
           default: null
       required: [id]
+    Standout:
+      title: Standout
+      description: A kept field's value that is far more common among an alarm's texts than in the stream.
+      type: object
+      properties:
+        field: {type: string}
+        value: {type: string}
+        texts: {type: integer}
+        share: {type: number}
+        stream_share: {type: number}
+      required: [field, value, texts, share, stream_share]
     Evidence:
       title: Evidence
       description: Why a group of texts became a topic.

@@ -3,14 +3,14 @@
 import json
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, NamedTuple, get_args
+from typing import Any, NamedTuple
 
 import msgspec
 import yaml
 
 from tracker.config import Config
 from tracker.names.messages import NameRequest, NameResult
-from tracker.records import EVENT_PREFIX, Assignment, Event, EventKind, Text
+from tracker.records import EVENT_KINDS, Assignment, Event, Text, event_type
 
 FOLDER = Path(__file__).parent
 
@@ -37,6 +37,12 @@ ADDED_BY_KIND = {
     "retired": ["lifetime"],
     "revived": ["severity"],
     "grouped": ["theme"],
+    "muted": ["muted"],
+    "unmerged": ["parent", "earlier_topic"],
+    "watch.added": ["watch"],
+    "watch.removed": ["watch"],
+    "watch.surged": ["watch", "severity", "rate"],
+    "watch.hit": ["watch", "severity"],
 }
 DEAD_LETTER_HEADERS = {
     "tracker.reason": "Why the record was set aside.",
@@ -52,7 +58,7 @@ def components(types: list[type], prefix: str) -> dict[str, Any]:
     """The types' schemas by name, with the rules that the types themselves can't state."""
     _, schemas = msgspec.json.schema_components(types, ref_template=prefix + "{name}")
     if text := schemas.get("Text"):
-        del text["properties"]["selected"]
+        del text["properties"]["selected"], text["properties"]["fields"]
         text["properties"]["id"] = {"type": ["string", "integer"]}
         text["properties"]["timestamp"] = {
             "description": "RFC 3339, another common spelling, or epoch seconds or milliseconds.",
@@ -61,13 +67,13 @@ def components(types: list[type], prefix: str) -> dict[str, Any]:
         text["properties"]["html"] = {"description": "Read as its visible text.", "type": "string"}
         text["anyOf"] = [{"required": [name]} for name in (*text.pop("required"), "html")]
     if event := schemas.get("Event"):
-        event["properties"]["type"] = {"enum": [EVENT_PREFIX + kind for kind in get_args(EventKind)]}
+        event["properties"]["type"] = {"enum": list(map(event_type, EVENT_KINDS))}
         event["allOf"] = [
             {
-                "if": {"properties": {"type": {"const": EVENT_PREFIX + kind}}},
-                "then": {"properties": {"data": {"required": ADDED_BY_KIND[kind]}}},
+                "if": {"properties": {"type": {"const": event_type(kind)}}},
+                "then": {"properties": {"data": {"required": added}}},
             }
-            for kind in get_args(EventKind)
+            for kind, added in ADDED_BY_KIND.items()
         ]
     return schemas
 

@@ -4,9 +4,10 @@ import time
 import pytest
 
 from tests.web.support import FED, add_event, fed, texts
+from tracker.errors import UnknownError
 from tracker.web import streams as streams_module
 from tracker.web.health import Health
-from tracker.web.streams import Streams, UnknownError
+from tracker.web.streams import Streams
 
 
 def test_requests_that_waited_share_a_snapshot_and_later_ones_get_a_new_one(monkeypatch):

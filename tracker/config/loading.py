@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Mapping
 from functools import reduce
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import msgspec
 import yaml
@@ -20,7 +20,8 @@ from tracker.config.model import ModelConfig
 from tracker.config.names import NamesConfig
 from tracker.config.notify import NotifyConfig
 from tracker.config.text import TextConfig
-from tracker.config.values import Section, Written
+from tracker.config.values import Section, Written, doc
+from tracker.config.watches import WatchConfig
 from tracker.errors import UserError
 
 ENVIRONMENT_PREFIX = "TRACKER_"
@@ -38,6 +39,9 @@ class Config(Section, frozen=True):
     archive: ArchiveConfig = ArchiveConfig()
     notify: NotifyConfig = NotifyConfig()
     names: NamesConfig = NamesConfig()
+    watches: Annotated[
+        dict[str, str | WatchConfig], doc("Named searches with counts and alarms of their own, as NAME: WORDS.")
+    ] = msgspec.field(default_factory=dict)
 
 
 def load_config(
@@ -56,8 +60,14 @@ def load_config(
     for source in (_read(path) if path else {}, from_environment, overrides or {}):
         for key, value in _flatten(source):
             *sections, name = key.split(".")
-            reduce(lambda node, section: node.setdefault(section, {}), sections, tree)[name] = value
+            reduce(_subsection, sections, tree)[name] = value
     return from_plain(tree, Config)
+
+
+def _subsection(node: dict[str, Any], name: str) -> Any:
+    if isinstance(node.setdefault(name, {}), str):  # a watch in its short form
+        node[name] = {"search": node[name]}
+    return node[name]
 
 
 def to_plain(section: Section) -> Any:
@@ -152,9 +162,10 @@ def _read(path: Path) -> Mapping[str, Any]:
 def _flatten(
     tree: Mapping[str, Any], prefix: str = "", keys: Mapping[str, inspect.Type] | None = None
 ) -> Iterator[tuple[str, Any]]:
-    keys = keys or setting_types()
+    outer = keys or setting_types()
     for name, value in tree.items():
         key = f"{prefix}{name}"
+        keys = outer if _is_short(key, value, outer) else {**outer, **_named_section(key, outer)}
         kind, parent = (_bare(keys[each]) if each in keys else None for each in (key, key.rpartition(".")[0]))
         if isinstance(kind, inspect.DictType) or any(known.startswith(f"{key}.") for known in keys):
             if isinstance(value, Mapping):
@@ -170,6 +181,25 @@ def _flatten(
             yield from _flatten(value, f"{key}.", keys)
         else:
             raise UserError(f"Unknown setting {key}. Did you mean {_nearest(key, keys)}?")
+
+
+def _named_section(key: str, keys: Mapping[str, inspect.Type]) -> dict[str, inspect.Type]:
+    """The settings of the section that the key lies in, if the user names that, as with `notify.routes.NAME`."""
+    for known, kind in keys.items():
+        if key.startswith(f"{known}.") and isinstance(table := _bare(kind), inspect.DictType):
+            name = key.removeprefix(f"{known}.").partition(".")[0]
+            for choice in getattr(table.value_type, "types", [table.value_type]):
+                if isinstance(choice, inspect.StructType):
+                    return setting_types(choice, f"{known}.{name}.")
+    return {}
+
+
+def _is_short(key: str, value: Any, keys: Mapping[str, inspect.Type]) -> bool:
+    """Whether it gives a named section as one string."""
+    parent = keys.get(key.rpartition(".")[0])
+    return isinstance(value, str) and isinstance(
+        getattr(parent and _bare(parent), "value_type", None), inspect.UnionType
+    )
 
 
 def _nearest(key: str, keys: Mapping[str, object]) -> str:

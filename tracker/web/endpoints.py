@@ -10,14 +10,14 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from tracker.errors import UserError
+from tracker.errors import UnknownError, UserError
 from tracker.records import Assignment
 from tracker.web import answers, queries
 from tracker.web.guard import problem
 from tracker.web.live_events import LiveEvents
 from tracker.web.pace import Pace, Result
 from tracker.web.snapshot import Snapshot
-from tracker.web.streams import Streams, UnknownError
+from tracker.web.streams import Streams
 
 MAX_BODY_BYTES = 1 << 20
 

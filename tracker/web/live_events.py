@@ -9,12 +9,12 @@ from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 from starlette.types import Receive, Scope, Send
 
-from tracker.errors import UserError
+from tracker.errors import UnknownError, UserError
 from tracker.topics.reporting.history import Entry
 from tracker.web.guard import problem
 from tracker.web.pace import Pace
 from tracker.web.queries import EventFilter, index_of
-from tracker.web.streams import Streams, UnknownError
+from tracker.web.streams import Streams
 
 MAX_SUBSCRIBERS = 500
 _RETRY_SECONDS = 10  # for a client that found no place

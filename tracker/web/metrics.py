@@ -14,8 +14,7 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Histo
 from prometheus_client.registry import Collector
 from prometheus_client.utils import floatToGoString
 
-from tracker.records import EventKind, Severity, Status, Update
-from tracker.web.answers import NEWS_KINDS
+from tracker.records import ALARM_KINDS, EVENT_KINDS, Severity, Status, Update
 from tracker.web.health import Health, State
 
 if TYPE_CHECKING:
@@ -88,8 +87,8 @@ class Metrics(WorkerMetrics):
         self._texts = dict.fromkeys(get_args(Status), 0)
         self._events = {
             (kind, severity): 0
-            for kind in get_args(EventKind)
-            for severity in (get_args(Severity) if kind in NEWS_KINDS else ["none"])
+            for kind in EVENT_KINDS
+            for severity in (get_args(Severity) if kind in ALARM_KINDS else ["none"])
         }
         self._distance = BatchHistogram(
             "tracker_distance", "Reconstruction distance of matched and emerging texts.", _DISTANCE_BOUNDS
@@ -100,7 +99,7 @@ class Metrics(WorkerMetrics):
         """Note that all which the tracker has read is committed: after a commit, and after a restore."""
         self._settled[tracker] = {name: stream.position for name, stream in tracker.streams.items()}
         # A stream that was dropped leaves nothing behind. One whose model was replaced has its newest model's place.
-        self.health.committed = reduce(or_, self._settled.values())
+        self.health.settle(reduce(or_, self._settled.values()))
 
     def published(self, update: Update) -> None:
         for status, count in Tally(map(attrgetter("status"), update.assignments)).items():

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from weakref import WeakValueDictionary
 
 from tracker.api import Tracker
-from tracker.errors import UserError
+from tracker.errors import UnknownError, UserError
 from tracker.records import DEFAULT_STREAM, StreamStatus
 from tracker.topics.reporting.history import Entry, History
 from tracker.topics.stream import Stream
@@ -24,10 +24,6 @@ _NO_SUCH_STREAM = "This process has no such stream. /api/streams lists those it 
 _KEPT_SNAPSHOTS = 4
 # A snapshot that costs more CPU time than this goes on serving, for so many times the excess.
 _CHEAP_SECONDS, _REUSE_FACTOR = 0.02, 20
-
-
-class UnknownError(UserError):
-    """The stream, topic or theme that was asked for isn't here."""
 
 
 class _Kept(NamedTuple):

@@ -12,7 +12,7 @@ from tracker.api import Tracker
 from tracker.kafka.clients import Clients
 from tracker.kafka.reading import records_between
 from tracker.kafka.topics import describe
-from tracker.records import EVENT_PREFIX, Event, EventData, EventKind, Lifetime, event_source
+from tracker.records import EVENT_PREFIX, STATE_KINDS, Event, EventData, EventKind, Lifetime, event_source
 from tracker.topics.reporting.bulletins import bulletin
 
 log = logging.getLogger(__name__)
@@ -46,10 +46,11 @@ class Announced:
     def follow(self, events: Iterable[Event], streams: Collection[str] | None = None) -> None:
         for event in (event for event in events if streams is None or event.data.stream in streams):
             key = event.data.stream, event.data.topic
-            if event.kind != "grouped":
+            if event.kind in STATE_KINDS:
                 self.latest[key] = event
             elif last := self.latest.get(key):  # a retired topic may be regrouped, and stays retired
-                self.latest[key] = replace(last, data=replace(last.data, theme=event.data.theme))
+                changes = {name: getattr(event.data, name) for name in ("theme", "label", "name", "muted")}
+                self.latest[key] = replace(last, data=replace(last.data, **changes))
 
     def is_live(self, key: Key) -> bool:
         return key in self.latest and self.latest[key].kind not in _ENDINGS
@@ -98,7 +99,7 @@ def _retirement(last: Event, cause: str) -> Event:
     """The topic as it was last heard of."""
     data = last.data
     lifetime = Lifetime(texts=data.support, first_position=data.position, last_position=data.position)
-    optional = dict.fromkeys(("severity", "initial", "evidence", "parent", "rate", "earlier_keywords"))
+    optional = dict.fromkeys(("severity", "standout", "initial", "evidence", "parent", "rate", "earlier_keywords"))
     return replace(
         last,
         id=f"{data.topic}-{cause}-retired-{data.position}",

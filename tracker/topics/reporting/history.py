@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from tracker.config.text import TextConfig
-from tracker.records import Event, Text
+from tracker.records import STATE_KINDS, WHOLE_STREAM, Event, Text
 from tracker.text.examples import example
 from tracker.topics.model.tables import Columns
 from tracker.topics.reporting.reports import headline_of
@@ -105,9 +105,16 @@ class History:
             if self._buffered == BUFFER_ROWS:
                 self._fold()
 
+    def own_tallies(self) -> Tallies:
+        """Each topic's texts by position, under the id that they were assigned to."""
+        position, topic, previous = self._buffer[[0, 2, 3], : self._buffered].astype(np.int64)
+        joined, left = np.flatnonzero(topic >= 0), np.flatnonzero(previous >= 0)
+        changes = tallies_of(topic[joined], position[joined]), tallies_of(previous[left], position[left], -1)
+        return np.hstack((self._topics, *changes))
+
     def topic_tallies(self) -> Tallies:
         """Each topic's texts by position. Those of a merged topic count for the one that it went into."""
-        tallies = self._raw_topic_tallies()
+        tallies = self.own_tallies()
         _rekey(tallies, _survivors(self.entries))
         return tallies
 
@@ -138,8 +145,8 @@ class History:
 
         def shift(entry: Entry) -> Entry:
             event = entry.event()
-            ids = {name: getattr(event.data, name) for name in ("topic", "parent", "into", "theme")}
-            data = replace(event.data, **{name: id + by for name, id in ids.items() if id is not None})
+            ids = {name: getattr(event.data, name) for name in ("topic", "parent", "into", "theme", "earlier_topic")}
+            data = replace(event.data, **{name: id + by for name, id in ids.items() if id})
             return Entry.of(entry.number, replace(event, id=f"{data.topic}-{entry.number}", data=data))
 
         topics, rows = self._topics.copy(), self._buffer[:, : self._buffered].copy()
@@ -178,14 +185,8 @@ class History:
         earlier, self._buffer = self._buffer, np.empty((len(self._buffer), rows))
         self._buffer[:, : self._buffered] = earlier[:, : self._buffered]
 
-    def _raw_topic_tallies(self) -> Tallies:
-        position, topic, previous = self._buffer[[0, 2, 3], : self._buffered].astype(np.int64)
-        joined, left = np.flatnonzero(topic >= 0), np.flatnonzero(previous >= 0)
-        changes = tallies_of(topic[joined], position[joined]), tallies_of(previous[left], position[left], -1)
-        return np.hstack((self._topics, *changes))
-
     def _fold(self) -> None:
-        topics, clock = self._raw_topic_tallies(), self.clock_tallies()
+        topics, clock = self.own_tallies(), self.clock_tallies()
         self._buffered = 0
         if len(self.entries) > MAX_EVENTS:
             self._forget(topics, before=int(self._buffer[0].max()))
@@ -226,7 +227,7 @@ def _bounded(tallies: Tallies, limit: int) -> Tallies:
 def _worth_keeping(entries: list[Entry]) -> list[Entry]:
     """The recent events, the birth and last news of live topics, and then what is big, alarming and not too old."""
     latest = {entry.topic: entry for entry in entries}
-    latest |= {entry.topic: entry for entry in entries if entry.kind != "grouped"}  # which may follow a retirement
+    latest |= {entry.topic: entry for entry in entries if entry.kind in STATE_KINDS}
     weights: Counter[int] = Counter()
     for entry in entries:
         weights[entry.topic] = max(weights[entry.topic], entry.texts * (10 if entry.is_alarm else 1), 1)
@@ -237,7 +238,7 @@ def _worth_keeping(entries: list[Entry]) -> list[Entry]:
         later[entry.topic] += 1
         # A topic's first and last event are worth the same, so they go together, and after the others.
         frames = entry is last or entry.kind == "emerged"
-        age = entries[-1].number - last.number
+        age = entries[-1].number - (entry if entry.topic == WHOLE_STREAM else last).number
         if frames and (last.kind not in _ENDINGS or age < RECENT_EVENTS):
             worth[index] = np.inf
         else:

@@ -1,0 +1,83 @@
+"""What people can tell a tracker to do. The command line, HTTP and Python all send these.
+
+Where a command names no stream, it means the default stream or the only one. `Erase` then means all streams.
+A command that asks for what is already so changes nothing, so it is safe to send one again.
+"""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from tracker.records import Event
+
+Name = Annotated[str, Meta(max_length=200)]
+Keys = Annotated[list[Annotated[str, Meta(min_length=1)]], Meta(max_length=10_000)]
+
+
+class _Command(Struct, tag_field="command", kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
+    stream: str | None = None
+
+
+class Rename(_Command, tag="rename"):
+    """Give a topic a name in place of its label. An empty one brings the label back."""
+
+    topic: int
+    name: Name
+
+
+class Merge(_Command, tag="merge"):
+    """Make one topic part of another."""
+
+    topic: int
+    into: int
+
+
+class Unmerge(_Command, tag="unmerge"):
+    """Give the subject of a merged topic a topic of its own again, under a new id."""
+
+    topic: int
+
+
+class Mute(_Command, tag="mute"):
+    """Let a topic raise no alarm."""
+
+    topic: int
+
+
+class Unmute(_Command, tag="unmute"):
+    """Let a muted topic raise alarms again."""
+
+    topic: int
+
+
+class Erase(_Command, tag="erase"):
+    """Remove the texts so far that have one of these ids or authors."""
+
+    ids: Keys = []
+    authors: Keys = []
+
+
+class AddWatch(_Command, tag="add-watch"):
+    """Count the texts that match a search or are like some examples. It replaces a watch of the same name."""
+
+    name: Name
+    search: str = ""
+    examples: list[str] = []
+    every_hit: bool = False
+
+
+class RemoveWatch(_Command, tag="remove-watch"):
+    """End a watch, and forget its counts."""
+
+    name: Name
+
+
+TopicCommand = Rename | Merge | Unmerge | Mute | Unmute
+Command = TopicCommand | Erase | AddWatch | RemoveWatch
+
+
+class Receipt(Struct):
+    """What came of a command. It has no events if all was so already."""
+
+    events: list[Event]
+    erased: int = 0  # texts
