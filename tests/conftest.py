@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-pytest_plugins = ["tests.broker"]
+pytest_plugins = ["tests.broker", "tests.postgres"]
 
 
 @pytest.hookimpl(wrapper=True)

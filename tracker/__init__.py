@@ -6,15 +6,20 @@ from tracker.errors import UserError
 from tracker.records import Assignment, Event, Text, Theme, Topic, Update
 
 if TYPE_CHECKING:
-    from tracker.api import Tracker
+    from tracker.notebook import Tracker
+    from tracker.service.lookup import Lookup
 
-__all__ = ["Assignment", "Event", "Text", "Theme", "Topic", "Tracker", "Update", "UserError"]
+__all__ = ["Assignment", "Event", "Lookup", "Text", "Theme", "Topic", "Tracker", "Update", "UserError"]
 
 
 def __getattr__(name: str) -> Any:
     # Loading the engine takes longer than `tracker --help` may.
     if name == "Tracker":
-        from tracker.api import Tracker
+        from tracker.notebook import Tracker
 
         return Tracker
+    if name == "Lookup":
+        from tracker.service.lookup import Lookup
+
+        return Lookup
     raise AttributeError(f"module 'tracker' has no attribute {name!r}")

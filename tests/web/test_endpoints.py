@@ -14,6 +14,8 @@ from tracker.web.endpoints import MAX_BODY_BYTES
 
 JSON = {"Content-Type": "application/json"}
 
+ARCHIVE_PATHS = "/api/texts", "/api/breakdown", "/api/archive/", "/api/digest"
+
 
 @pytest.fixture(scope="module")
 def server():
@@ -50,7 +52,9 @@ def test_every_answer_fits_the_description(themed_server):
     topic, theme = (ask(server, f"/api/{level}").json[level][0]["id"] for level in ("topics", "themes"))
     for path, methods in description["paths"].items():
         [(method, operation)] = methods.items()
-        if content := operation["responses"]["200"]["content"].get("application/json"):
+        if path.startswith(ARCHIVE_PATHS):
+            assert ask(server, path).status == 503
+        elif content := operation["responses"]["200"]["content"].get("application/json"):
             filled = path.format(id=theme if "themes" in path else topic)
             answer = ask(server, filled, JSON, b'{"text": "refund"}' if method == "post" else None)
             assert answer.status == 200, path

@@ -23,17 +23,27 @@ TextField = Annotated[
 TimeField = Annotated[str | None, typer.Option("--time", metavar="FIELD", help="The field with the time; '' for none.")]
 IdField = Annotated[str | None, typer.Option("--id", metavar="FIELD", help="The field with the id.")]
 AuthorField = Annotated[str | None, typer.Option("--author", metavar="FIELD", help="The field with the author.")]
+KeptFields = Annotated[
+    list[str] | None,
+    typer.Option("--keep", metavar="FIELD", help="A further field to keep, for filters and breakdowns. Repeat it."),
+]
 
 
-def field_flags(text: TextField, time: TimeField, id_field: IdField, author: AuthorField) -> dict[str, Any]:
+def field_flags(
+    text: TextField, time: TimeField, id_field: IdField, author: AuthorField, keep: KeptFields = None
+) -> dict[str, Any]:
     """For `settings`. One `--text` may list several fields with commas, as the setting may."""
     fields = {
-        "text": text[0] if text and len(text) == 1 else text or None,
+        "text": _listed(text),
         "timestamp": time,
         "id": id_field,
         "author": author,
     }
-    return {f"input.fields.{key}": value for key, value in fields.items()}
+    return {f"input.fields.{key}": value for key, value in fields.items()} | {"input.keep": _listed(keep)}
+
+
+def _listed(names: list[str] | None) -> str | list[str] | None:
+    return names[0] if names and len(names) == 1 else names or None
 
 
 def tell(note: str) -> None:

@@ -13,6 +13,7 @@ from tracker.cli.options import (
     AuthorField,
     ConfigFile,
     IdField,
+    KeptFields,
     Overrides,
     TextField,
     TimeField,
@@ -23,10 +24,10 @@ from tracker.cli.options import (
 from tracker.cli.terminal import err, progress
 
 if TYPE_CHECKING:
-    from tracker.api import Tracker
     from tracker.config import Config
     from tracker.files.reader import Batch
     from tracker.records import Update
+    from tracker.service.folder import Folder
     from tracker.web.metrics import Metrics
 
 
@@ -41,21 +42,24 @@ def command(
     resume: Annotated[bool, typer.Option("--resume", help="Go on from the folder's checkpoint, and append.")] = False,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace an earlier run in the folder.")] = False,
     report: Annotated[bool, typer.Option(help="Write report.html.")] = True,
+    archive: Annotated[bool, typer.Option(help="Keep the texts, to list, search and break down.")] = True,
     serve: Annotated[bool, typer.Option("--serve", help="Serve the live dashboard, until Ctrl-C.")] = False,
     text: TextField = None,
     time_field: TimeField = None,
     id_field: IdField = None,
     author: AuthorField = None,
+    keep: KeptFields = None,
     config: ConfigFile = None,
     overrides: Overrides = None,
 ) -> None:
-    """Find the topics of a file: writes assignments, events, a report and a checkpoint.
+    """Find the topics of a file: writes assignments, events, an archive, a report and a checkpoint.
 
     Exits with 0 after a clean run, 3 if some records were rejected, and 1 if the run failed.
     """
     if resume and overwrite:
         raise typer.BadParameter("--resume keeps the earlier run and --overwrite replaces it: choose one.")
-    loaded = settings(config, overrides, field_flags(text, time_field, id_field, author))
+    flags = field_flags(text, time_field, id_field, author, keep) | {"archive.enabled": None if archive else False}
+    loaded = settings(config, overrides, flags)
 
     from tracker.cli.summary import print_summary
     from tracker.files.reader import Reader
@@ -71,7 +75,8 @@ def command(
         from tracker.service.replay import Replay
 
         replay = Replay(reader, results, loaded, resume)
-        metrics = _serve(loaded, replay.tracker, stack) if serve else None
+        stack.callback(replay.folder.close)
+        metrics = _serve(loaded, replay.folder, stack) if serve else None
         with progress() as bar:
             task = bar.add_task("Starting (the first run compiles)", total=reader.size)
             warm_up(weighing=serve)
@@ -90,10 +95,8 @@ def command(
             replay.run(observe)
             seconds = time.monotonic() - started
             if report:
-                from tracker.web.page import write_report
-
                 bar.update(task, description="Writing the report")
-                write_report(replay.tracker, results.report, Path(reader.name).name)
+                replay.folder.write_report()
             else:
                 results.report.unlink(missing_ok=True)  # it would show an earlier state
         print_summary(replay, reader, results, seconds)
@@ -105,15 +108,15 @@ def command(
     raise typer.Exit(exits.SOME_REJECTED if replay.tally.rejected else 0)
 
 
-def _serve(config: "Config", tracker: "Tracker", stack: ExitStack) -> "Metrics":
+def _serve(config: "Config", folder: "Folder", stack: ExitStack) -> "Metrics":
     from tracker.web.health import Health
     from tracker.web.metrics import Metrics
     from tracker.web.site import serve
 
     metrics = Metrics(Health())
     metrics.health.state = "active"
-    metrics.settled(tracker)
-    stack.enter_context(serve(config.http, metrics, lambda: [tracker]))
+    metrics.settled(folder.tracker)
+    stack.enter_context(serve(config.http, metrics, lambda: [folder.tracker], folder.served_archive))
     return metrics
 
 

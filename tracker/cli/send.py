@@ -10,6 +10,7 @@ from tracker.cli.options import (
     AuthorField,
     ConfigFile,
     IdField,
+    KeptFields,
     Overrides,
     TextField,
     TimeField,
@@ -44,11 +45,12 @@ def command(
     time_field: TimeField = None,
     id_field: IdField = None,
     author: AuthorField = None,
+    keep: KeptFields = None,
     config: ConfigFile = None,
     overrides: Overrides = None,
 ) -> None:
     """Produce a file's texts to the input topic, keyed by stream."""
-    loaded = settings(config, overrides, field_flags(text, time_field, id_field, author))
+    loaded = settings(config, overrides, field_flags(text, time_field, id_field, author, keep))
 
     from tracker.service.send import is_for_names, send_names, send_texts
 

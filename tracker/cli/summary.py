@@ -1,5 +1,6 @@
 """The closing summary of a replay."""
 
+import shlex
 from collections.abc import Sequence
 from heapq import nlargest
 
@@ -35,6 +36,12 @@ def print_summary(replay: Replay, reader: Reader, results: Results, seconds: flo
     if tally.skipped:
         lines.insert(0, f"Went on after record {tally.skipped:,} of {reader.name}, where the earlier run stopped.")
     lines.append(f"Results are in {results.folder}" + (f": open {results.report}" if results.report.exists() else "."))
+    if topics and results.archive.exists():
+        biggest = max(topics, key=lambda topic: topic.lifetime.texts)
+        asked = ["tracker", "texts", str(results.folder), "--topic", str(biggest.id)]
+        lines.insert(
+            -1, f"For a topic's texts: {shlex.join(asked + ['--stream', biggest.stream] * (len(streams) > 1))}"
+        )
     for line in lines:
         out.print(printable(line), soft_wrap=True)
 
@@ -43,6 +50,8 @@ def _print_problems(tally: Tally, reader: Reader, results: Results) -> None:
     lines = [f"Rejected {each.place}: {each.reason}." for each in tally.first_rejections]
     if tally.rejected:
         lines.append(f"See {results.folder / REJECTED} for the {counted(tally.rejected, 'rejected record')}.")
+    if tally.texts and tally.unseen_fields:
+        lines.append(f"No record has a value in {' or '.join(tally.unseen_fields)}, which input.keep names.")
     if tally.interrupted:
         way_on = "Add --resume to go on." if reader.fingerprint else "Pipe the rest in with --resume to go on."
         lines.append(f"Stopped after {counted(tally.skipped + tally.texts + tally.rejected, 'record')}. {way_on}")

@@ -2,13 +2,15 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
+from functools import lru_cache
 from itertools import repeat
 from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta
+from msgspec.structs import astuple
 
 from tracker.config.input import InputConfig
 from tracker.errors import RecordError
@@ -20,6 +22,7 @@ from tracker.text.html import visible_text
 MAX_RECORD_LENGTH = 2**24
 MAX_NAME_LENGTH = 2000  # of an id, which may be a URL, or an author
 MAX_STREAM_LENGTH = 200
+MAX_KEPT_LENGTH = 200  # a longer value is cut
 
 REGISTRY_PREFIX = 5  # a zero byte and the schema's id
 _JSON_START = re.compile(r'[\s\ufeff]*(?:\{|\[\s*[\[\]{"])')
@@ -29,9 +32,12 @@ _NOT_TEXT = "the value is binary: send JSON or plain UTF-8, or for Avro and Prot
 
 
 class Decoder:
-    """A text that has no id keeps an empty one, for the caller to fill."""
+    """A text that has no id keeps an empty one, for the caller to fill.
 
-    def __init__(self, config: InputConfig) -> None:
+    With `is_sent`, the records are encoded `Text`s, whose kept fields lie together under `fields`.
+    """
+
+    def __init__(self, config: InputConfig, is_sent: bool = False) -> None:
         self.times = TimeParser(config)
         self._config = config
         names = config.fields
@@ -39,7 +45,9 @@ class Decoder:
         self._html, self._id, self._stream = getter(names.html), getter(names.id), getter(names.stream)
         self._author, self._language = getter(names.author), getter(names.language)
         self.timestamp_of = getter(names.timestamp)
-        self._tidy = _tidy_struct(config)
+        self._kept = [getter(f"fields.{name}" if is_sent else name) for name in config.keep]
+        self._is_sent = is_sent
+        self._tidy = _tidy_struct(config, is_sent)
         self._parse_tidy = msgspec.json.Decoder(self._tidy).decode
 
     def value(self, value: bytes | None) -> Text:
@@ -67,11 +75,17 @@ class Decoder:
         if not self._tidy:
             return None
         try:
-            checked = map(msgspec.convert, records, repeat(self._tidy)) if parsed else map(self._parse_tidy, records)
+            checked = list(
+                map(msgspec.convert, records, repeat(self._tidy)) if parsed else map(self._parse_tidy, records)
+            )
             texts = [
                 Text(record.text, f"{record.id}", record.timestamp, record.stream, record.author, record.language)
                 for record in checked
             ]
+            if names := self._config.keep:
+                for text, record in zip(texts, checked, strict=True):
+                    values = map(record.fields.get, names) if self._is_sent else astuple(record)[: len(names)]
+                    text.fields = _tidy_fields(names, *values)
             for text in texts:
                 if text.stream != DEFAULT_STREAM:
                     text.stream = _stream(text.stream)
@@ -89,15 +103,21 @@ class Decoder:
             return self._built(record, None, None, None, None, None)
         fields = as_fields(record)
         time, language = self.timestamp_of(fields), self._language(fields)
-        return self._built(
+        text = self._built(
             self._text(fields), self._id(fields), time, self._stream(fields), self._author(fields), language
         )
+        if self._kept:
+            text.fields = kept_fields(self._config.keep, [get(fields) for get in self._kept])
+        return text
 
     def given(self, record: object) -> Text:
         """What a Python program hands in: a `Text`, a mapping or a string, perhaps of NumPy's or pandas' values."""
         if isinstance(record, Text):
             values = record.text, record.id, record.timestamp, record.stream, record.author, record.language
-            return self._built(*map(plain, values))
+            text = self._built(*map(plain, values))
+            if record.fields is not None:
+                text.fields = kept_fields(list(map(str, record.fields)), map(plain, record.fields.values()))
+            return text
         if isinstance(record, Mapping):
             return self.record({key: plain(value) for key, value in record.items()})
         return self.record(plain(record))
@@ -161,13 +181,36 @@ def _author(value: object) -> str | None:
         return None
 
 
-def _tidy_struct(config: InputConfig) -> Any:
+def kept_fields(names: Sequence[str], values: Iterable[object]) -> dict[str, str]:
+    """Each as a string, as a table would have it. What is empty is left out."""
+    return {name: written for name, value in zip(names, values, strict=True) if (written := _kept_value(value))}
+
+
+@lru_cache(4096)
+def _tidy_fields(names: tuple[str, ...], *values: str | int | None) -> dict[str, str]:
+    """Texts with the same values share one dict."""
+    return kept_fields(names, values)
+
+
+def _kept_value(value: object) -> str:
+    if isinstance(value, list | tuple):
+        value = ", ".join(_kept_value(each) for each in value if not isinstance(each, list | tuple | Mapping))
+    if value is None or isinstance(value, Mapping):
+        return ""
+    if isinstance(value, bool | float):
+        value = str(value).lower().removesuffix(".0")
+    return whole(str(value).strip()[:MAX_KEPT_LENGTH].rstrip())
+
+
+def _tidy_struct(config: InputConfig, is_sent: bool) -> Any:
     """A type that fits no record which `Decoder.record` would read differently. None if the field names allow none."""
     names = msgspec.structs.asdict(config.fields)
     if len(names["text"]) > 1:
         return None
     names["text"] = names["text"][0]
     names = {field: name or f"no_{field}_is_read" for field, name in names.items()}
+    kept = {} if is_sent else {f"kept_{index}": name for index, name in enumerate(config.keep)}
+    names |= kept
     keys = [key for name in names.values() for key in spellings(name)]
     if not all(map(str.isidentifier, names.values())) or len(set(keys)) < len(keys):
         return None
@@ -176,6 +219,7 @@ def _tidy_struct(config: InputConfig) -> Any:
         return Annotated[str, Meta(min_length=1, max_length=limit)]
 
     fields: list[Any] = [
+        *((field, Annotated[str, Meta(max_length=MAX_KEPT_LENGTH)] | int | None, None) for field in kept),
         ("text", Annotated[str, Meta(max_length=config.max_text_length)]),
         ("id", string(MAX_NAME_LENGTH) | int, ""),
         ("timestamp", datetime | int | float | None, None),
@@ -184,6 +228,8 @@ def _tidy_struct(config: InputConfig) -> Any:
         ("language", string(MAX_STREAM_LENGTH) | None, None),
         ("html", Literal[""] | None, None),
     ]
+    if is_sent and config.keep:
+        fields.append(("fields", dict[str, string(MAX_KEPT_LENGTH)], {}))  # type: ignore[misc]
     other_keys = {f"other_{index}": key for index, key in enumerate(keys) if key not in names.values()}
     fields += [(name, None, None) for name in other_keys]
-    return msgspec.defstruct("Tidy", fields, rename=names | other_keys, gc=False)
+    return msgspec.defstruct("Tidy", fields, rename=names | other_keys, kw_only=True, gc=False)

@@ -86,7 +86,9 @@ def plain(value: Any) -> Any:
         return str.__str__(value)
     if hasattr(value, "item") and getattr(value, "shape", None) == ():
         value = (value.astype("datetime64[us]") if value.dtype.kind == "M" else value).item()
-    return None if not isinstance(value, Collection) and str(value) in ("nan", "NaT", "<NA>") else value
+    if not isinstance(value, Collection) and str(value) in ("nan", "NaT", "<NA>"):
+        return None
+    return value.to_pydatetime(warn=False) if hasattr(value, "to_pydatetime") else value
 
 
 def whole(text: str) -> str:

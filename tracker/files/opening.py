@@ -27,7 +27,8 @@ class Opener:
     def __init__(self, config: InputConfig, tell: Tell, is_one_file: bool) -> None:
         self._config, self._tell, self._is_one_file = config, tell, is_one_file
         self._layout = Layout(config, tell)
-        text, html, *self._other_fields = structs.astuple(config.fields)
+        text, html, *others = structs.astuple(config.fields)
+        self._other_fields = [*config.keep, *others]
         self._text_fields = [*text, *filter(None, [html])]
 
     def open(self, file: File, source: Source, stack: ExitStack) -> list[Contents]:

@@ -1,6 +1,6 @@
 """A replay's output folder. Its checkpoint notes how long each file was, so what a crash left after that can go."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import BinaryIO, Self
@@ -11,10 +11,11 @@ import msgspec
 from tracker.errors import UserError
 from tracker.files.reader import Rejection
 from tracker.records import Update
-from tracker.storage.atomic import opened, sync
+from tracker.storage.atomic import opened, replacing, sync
 from tracker.storage.checkpoint import FILE_NAME, Checkpoint
 
 ASSIGNMENTS, EVENTS, REJECTED, REPORT = "assignments.jsonl", "events.jsonl", "rejected.jsonl", "report.html"
+ARCHIVE = "archive.sqlite"
 _LOCK = ".lock"
 
 
@@ -24,6 +25,7 @@ class Results:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.report, self.checkpoint = folder / REPORT, folder / FILE_NAME
+        self.archive = folder / ARCHIVE
         self._kept: dict[str, int] | None = None
         self._files: dict[str, BinaryIO] = {}
         self._encode = msgspec.json.Encoder().encode_lines
@@ -34,7 +36,7 @@ class Results:
             self.folder.mkdir(parents=True, exist_ok=True)
             self._open_files.enter_context(filelock.FileLock(self.folder / _LOCK, blocking=False))
         except filelock.Timeout:
-            raise UserError(f"Another replay is writing to {self.folder}.") from None
+            raise UserError(f"Another replay or command is writing to {self.folder}.") from None
         except OSError as error:
             raise UserError(f"Can't use {self.folder} as the output folder: {error.strerror}") from None
         return self
@@ -82,9 +84,17 @@ class Results:
             sync(file)
         return {name: file.tell() for name, file in self._files.items()}
 
+    def rewrite(self, name: str, change: Callable[[bytes], bytes]) -> None:
+        """Replace each line of a file, which must have been opened."""
+        path = self.folder / name
+        self._files[name].close()
+        with replacing(path) as draft, path.open("rb") as lines:
+            draft.writelines(map(change, lines))
+        self._files[name] = self._open_files.enter_context(opened(path, "ab"))
+
     def _open(self) -> dict[str, BinaryIO]:
         if self._kept is None:
-            for name in (FILE_NAME, ASSIGNMENTS, EVENTS, REJECTED, REPORT):
+            for name in (FILE_NAME, ASSIGNMENTS, EVENTS, REJECTED, REPORT, ARCHIVE, f"{ARCHIVE}-wal", f"{ARCHIVE}-shm"):
                 (self.folder / name).unlink(missing_ok=True)
         for name in (ASSIGNMENTS, EVENTS, REJECTED):
             file = self._files[name] = self._open_files.enter_context(opened(self.folder / name, "ab"))

@@ -3,13 +3,23 @@
 import math
 import time
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from itertools import islice
+from pathlib import Path
+from random import Random
+from tempfile import TemporaryDirectory
 from threading import Event as Flag
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from tracker.api import Tracker, warm_up
+from tracker.archive.keeper import Keeper
+from tracker.archive.messages import ArchiveUnavailableError, Delivery
 from tracker.config import Config
+from tracker.evaluation.helpdesk import fields_of
 from tracker.evaluation.tickets import tickets
+from tracker.files.results import ARCHIVE
 from tracker.records import Event, Update
 from tracker.service.daemon.loop import Turn, run_daemon
 from tracker.web.health import Health
@@ -31,7 +41,10 @@ class Playback(NamedTuple):
 
 
 class TicketSource:
-    def __init__(self, tracker: Tracker, playback: Playback, stop: Flag, tell: Callable[[Event], None]) -> None:
+    def __init__(
+        self, tracker: Tracker, keeper: Keeper, playback: Playback, stop: Flag, tell: Callable[[Event], None]
+    ) -> None:
+        self._keeper, self._random = keeper, Random(playback.seed)
         self._tracker, self._playback, self._stop, self._tell = tracker, playback, stop, tell
         self._tickets = tickets(playback.seed, days=None)
         self._started = time.monotonic()
@@ -44,20 +57,27 @@ class TicketSource:
             self._stop.set()
         seconds = elapsed * self._playback.speed
         due = int(_TEXTS_PER_SECOND * seconds - _RUSHED_TEXTS * math.expm1(-seconds / _RUSH_SECONDS))
-        texts = [ticket.text for ticket in islice(self._tickets, min(due - self._played, _MAX_BATCH))]
+        played = islice(self._tickets, min(due - self._played, _MAX_BATCH))
+        texts = [replace(ticket.text, fields=fields_of(ticket.label, self._random)) for ticket in played]
         self._played += len(texts)
         return [Turn(self._tracker, texts, [time.time()] * len(texts))] if texts else []
 
     def commit(self, turn: Turn, update: Update) -> bool:
         for event in update.events:
             self._tell(event)
+        with suppress(ArchiveUnavailableError):  # which the keeper tells of
+            self._keeper.archive().store(Delivery(texts=turn.texts, update=update))
         return True
 
 
 def run_demo(config: Config, playback: Playback, stop: Flag, tell: Callable[[Event], None]) -> Tracker:
     tracker, metrics = Tracker(config), Metrics(Health())
-    with serve(config.http, metrics, lambda: [tracker]):
+    with (
+        TemporaryDirectory(prefix="tracker-demo-") as folder,
+        Keeper(config, location=Path(folder, ARCHIVE)) as keeper,
+        serve(config.http, metrics, lambda: [tracker], keeper.archive),
+    ):
         warm_up(weighing=False)
         metrics.health.state = "active"
-        run_daemon(TicketSource(tracker, playback, stop, tell), metrics, stop)
+        run_daemon(TicketSource(tracker, keeper, playback, stop, tell), metrics, stop)
     return tracker

@@ -45,7 +45,7 @@ class Intake:
         """`pause` is called between tries to reach the Schema Registry."""
         self._decode = Decoder(config.input).value
         self._registry = RegistryDecoder(config.input, pause) if config.input.schema_registry.url else None
-        self._decode_sent = Decoder(msgspec.structs.replace(config.input, fields=FieldsConfig())).value
+        self._decode_sent = Decoder(msgspec.structs.replace(config.input, fields=FieldsConfig()), is_sent=True).value
         self._masks = config.text.examples != "plain"
 
     def text(self, record: KafkaRecord) -> Text:

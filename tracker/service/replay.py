@@ -10,29 +10,21 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import msgspec
-from msgspec import Struct
 
 from tracker.api import Tracker
 from tracker.config import Config
 from tracker.errors import RecordError, UserError
-from tracker.files.order.ordered import Ordered, Sorting
+from tracker.files.fields import whole
+from tracker.files.order.ordered import Ordered
 from tracker.files.reader import Batch, Reader, Rejection
 from tracker.files.results import Results
 from tracker.records import Update
+from tracker.service.folder import Folder, Place
 
 CHECKPOINT_SECONDS = 60
-
-
-class Place(Struct):
-    """Where a checkpoint stands."""
-
-    records: int = 0  # read in all runs
-    sizes: dict[str, int] = {}  # of the output files
-    unfinished: str | None = None  # the fingerprint of a file that was not read to its end
-    records_before: int = 0  # that file
-    sorting: Sorting | None = None  # of that file
 
 
 @dataclass
@@ -46,6 +38,7 @@ class Tally:
     events: Counter[str] = field(default_factory=Counter)
     alarms: int = 0
     interrupted: bool = False
+    unseen_fields: list[str] = field(default_factory=list)  # of `input.keep`
 
 
 Observer = Callable[[Update, Batch], None]
@@ -53,23 +46,23 @@ Observer = Callable[[Update, Batch], None]
 
 class Replay:
     def __init__(self, reader: Reader, results: Results, config: Config, resume: bool) -> None:
-        self._reader, self._results = reader, results
-        self._signals = _Signals()
-        self.tally = Tally()
+        self._reader, self._signals, self.tally = reader, _Signals(), Tally(unseen_fields=list(config.input.keep))
+        keeps_texts = config.archive.enabled
         if resume:
-            checkpoint = results.earlier()
-            self.tracker = Tracker.from_checkpoint(checkpoint, config)
-            self.tracker.reconfigure(config)
-            self._place = msgspec.convert(checkpoint.extras, Place)
-            results.keep(self._place.sizes)
+            self.folder = Folder.resumed(results, config, keeps_texts)
         else:
-            self.tracker, self._place = Tracker(config), Place()
-        if not reader.fingerprint or reader.fingerprint != self._place.unfinished:
-            if self._place.unfinished:
+            self.folder = Folder(results, Tracker(config), Place(), keeps_texts)
+        self.tracker = self.folder.tracker
+        self._place = place = self.folder.place
+        if not reader.fingerprint or reader.fingerprint != place.unfinished:
+            if place.unfinished:
                 reader.tell(f"The earlier run stopped within other input, so {reader.name} is read from its start.")
-            self._place = Place(self._place.records, self._place.sizes, reader.fingerprint, self._place.records)
-        self.ordered = Ordered(reader, self._place.sorting)
-        self.tally.skipped = self._place.records - self._place.records_before
+            place.unfinished, place.records_before, place.sorting = reader.fingerprint, place.records, None
+        if keeps_texts and place.records and not results.archive.exists():
+            reader.tell("The earlier run kept no texts, so the archive begins with this one's.")
+        place.title = whole(Path(reader.name).name)
+        self.ordered = Ordered(reader, place.sorting)
+        self.tally.skipped = place.records - place.records_before
 
     def run(self, observe: Observer) -> None:
         """Ends with a checkpoint, also when it is interrupted or the file turns out damaged."""
@@ -116,7 +109,7 @@ class Replay:
         return update, Batch(texts, sorted(rejections, key=lambda each: each.record), [], [])
 
     def _publish(self, update: Update, batch: Batch, observe: Observer) -> None:
-        self._results.write(update, batch.rejections)
+        self.folder.write(update, batch.texts, batch.rejections)
         self._place.records += len(batch.texts) + len(batch.rejections)
         tally = self.tally
         tally.texts += len(batch.texts)
@@ -124,11 +117,14 @@ class Replay:
         tally.first_rejections += batch.rejections[: 3 - len(tally.first_rejections)]
         tally.events.update(event.kind for event in update.events)
         tally.alarms += sum(event.is_alarm for event in update.events)
+        tally.unseen_fields = [
+            name for name in tally.unseen_fields if not any(name in (text.fields or ()) for text in batch.texts)
+        ]
         observe(update, batch)
 
     def _save(self) -> None:
-        self._place.sizes, self._place.sorting = self._results.sync(), self.ordered.sorting
-        self.tracker.checkpoint(msgspec.to_builtins(self._place)).save(self._results.checkpoint)
+        self._place.sorting = self.ordered.sorting
+        self.folder.save()
 
 
 class _Signals:

@@ -10,9 +10,11 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from tracker.archive.messages import ArchiveUnavailableError
 from tracker.errors import UnknownError, UserError
 from tracker.records import Assignment
 from tracker.web import answers, queries
+from tracker.web.archive_paths import ArchivePaths, OpenArchive
 from tracker.web.guard import problem
 from tracker.web.live_events import LiveEvents
 from tracker.web.pace import Pace, Result
@@ -20,14 +22,15 @@ from tracker.web.snapshot import Snapshot
 from tracker.web.streams import Streams
 
 MAX_BODY_BYTES = 1 << 20
+_LIVE = ("text/event-stream",)
 
 
 class Endpoint(NamedTuple):
     method: str
     path: str
     summary: str
-    query: type[queries.Query]
-    answer: type[msgspec.Struct] | None  # None for server-sent events
+    query: type[msgspec.Struct]
+    answer: type[msgspec.Struct] | tuple[str, ...]  # or the media types of one that isn't JSON
     handler: Callable[[Any, Request], Awaitable[Response]]
 
     def route(self) -> Route:
@@ -38,12 +41,14 @@ class Endpoint(NamedTuple):
             return await self.handler(await _read_query(request, self), request)
         except UnknownError as error:
             return problem(404, str(error))
+        except ArchiveUnavailableError as error:
+            return problem(503, str(error))
         except (UserError, msgspec.DecodeError, UnicodeError, RecursionError, ClientDisconnect) as error:
             return problem(400, str(error))
 
 
 class Api:
-    def __init__(self, streams: Streams, stall_after: float) -> None:
+    def __init__(self, streams: Streams, stall_after: float, archive: OpenArchive | None = None) -> None:
         self._streams, self._stall_after = streams, stall_after
         self._pace = Pace()
         live, look_up = LiveEvents(streams, self._pace).respond, self._from_snapshot
@@ -56,9 +61,10 @@ class Api:
             ("GET", "themes/{id}", "One theme, with its topics", queries.ThemeQuery, answers.ThemeDetail, look_up),
             ("GET", "history", "Texts per topic over time", queries.HistoryQuery, answers.Counts, look_up),
             ("GET", "events", "A page of events", queries.EventsQuery, answers.EventPage, self._events),
-            ("GET", "events/live", "Events as they come; resumes from Last-Event-ID", queries.EventFilter, None, live),
+            ("GET", "events/live", "Events as they come; resumes from Last-Event-ID", queries.EventFilter, _LIVE, live),
             ("POST", "weigh", "A text's topic weights, without learning", queries.TextQuery, Assignment, self._weigh),
             ("GET", "overview", "The dashboard's own data", queries.StreamQuery, answers.Overview, self._overview),
+            *ArchivePaths(archive, self._pace).rows(),
         ]
         self.endpoints = [Endpoint(method, f"/api/{path}", *rest) for method, path, *rest in rows]
 
@@ -102,7 +108,7 @@ async def _read_query(request: Request, endpoint: Endpoint) -> Any:
     for field in msgspec.structs.fields(endpoint.query):
         if field.default_factory is list and field.name in values:
             values[field.name] = request.query_params.getlist(field.name)
-    if endpoint.answer is None and (resumed := request.headers.get("last-event-id")):
+    if endpoint.answer == _LIVE and (resumed := request.headers.get("last-event-id")):
         values["after"] = resumed
     if endpoint.method == "POST":
         values |= msgspec.json.decode(await _read_body(request), type=dict[str, Any])

@@ -14,7 +14,7 @@ def describe(endpoints: Sequence[Endpoint]) -> dict[str, Any]:
     types: set[type] = {
         Problem,
         *(each.query for each in endpoints),
-        *(each.answer for each in endpoints if each.answer),
+        *(each.answer for each in endpoints if isinstance(each.answer, type)),
     }
     ordered = sorted(types, key=lambda kind: kind.__name__)
     _, schemas = msgspec.json.schema_components(ordered, ref_template="#/components/schemas/{name}")
@@ -32,7 +32,8 @@ def describe(endpoints: Sequence[Endpoint]) -> dict[str, Any]:
 
 
 def _operation(endpoint: Endpoint, schemas: dict[str, Any]) -> dict[str, Any]:
-    content = _json(endpoint.answer) if endpoint.answer else {"text/event-stream": {"schema": {"type": "string"}}}
+    answer = endpoint.answer
+    content = _json(answer) if isinstance(answer, type) else {kind: {"schema": {"type": "string"}} for kind in answer}
     operation: dict[str, Any] = {
         "operationId": endpoint.path.removeprefix("/api/").replace("/{", "_by_").replace("/", "_").rstrip("}"),
         "summary": endpoint.summary,

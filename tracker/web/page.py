@@ -8,6 +8,7 @@ from hashlib import sha256
 from html import escape
 from pathlib import Path
 from string import Template
+from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -15,6 +16,9 @@ from tracker.api import Tracker
 from tracker.storage.atomic import replacing
 from tracker.web.answers import ProcessStatus, TopicDetail
 from tracker.web.snapshot import Snapshot, version_of
+
+if TYPE_CHECKING:
+    from tracker.archive.store import Archive
 
 _STATIC = Path(__file__).with_name("static")
 _IMPORT = re.compile(r'^import [^;]+ from "\./([\w.]+)";\n', re.MULTILINE)
@@ -26,7 +30,7 @@ def dashboard() -> bytes:
     return _shell("Topic tracker", connect="'self'") + _END
 
 
-def write_report(tracker: Tracker, path: Path, title: str = "Topic report") -> None:
+def write_report(tracker: Tracker, path: Path, title: str = "Topic report", archive: "Archive | None" = None) -> None:
     with replacing(path) as file:
         file.write(_shell(title, connect="'none'"))
         file.writelines(_data_blocks(tracker))

@@ -7,6 +7,7 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
 from tracker.config.http import HttpConfig
+from tracker.web.archive_paths import OpenArchive
 from tracker.web.endpoints import Api, Endpoint
 from tracker.web.gauges import ModelGauges
 from tracker.web.guard import NO_TOKEN
@@ -19,10 +20,10 @@ from tracker.web.streams import Streams, Trackers
 log = logging.getLogger(__name__)
 
 
-def serve(config: HttpConfig, metrics: Metrics, trackers: Trackers) -> Server:
+def serve(config: HttpConfig, metrics: Metrics, trackers: Trackers, archive: OpenArchive | None = None) -> Server:
     """`trackers` is called from other threads, and gives those that this process has at that moment."""
     metrics.registry.register(ModelGauges(trackers))
-    api = Api(Streams(trackers, metrics.health), config.stall_after.seconds)
+    api = Api(Streams(trackers, metrics.health), config.stall_after.seconds, archive)
 
     async def page(request: Request) -> Response:
         return HTMLResponse(dashboard())

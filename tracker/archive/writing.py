@@ -1,0 +1,112 @@
+"""Storing one stream's part of a delivery."""
+
+import time
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import repeat
+
+import msgspec
+import sqlalchemy as sql
+
+from tracker.archive import catalogue
+from tracker.archive.rows import Part, size_of
+from tracker.archive.schema import SPAN_BITS, as_microseconds, events, spans, texts
+from tracker.archive.shelves import Shelf
+from tracker.records import Event
+
+encode_event = msgspec.json.Encoder().encode
+decode_event = msgspec.json.Decoder(Event).decode
+
+
+def store_part(shelf: Shelf, part: Part, may_repeat: bool) -> None:
+    new: Sequence[int] = range(len(part.ids))
+    moves = dict(part.moves)
+    if may_repeat and part.ids:
+        new = _unseen(shelf, part)
+        repeated = set(range(len(part.ids))).difference(new)
+        moves |= {part.ids[row]: part.topics[row] for row in sorted(repeated) if part.topics[row] is not None}
+    _move(shelf, moves)
+    if new:
+        _add_texts(shelf, part, new)
+    catalogue.learn(shelf, _add_events(shelf, part.events), part.current)
+    shelf.save()
+
+
+def _unseen(shelf: Shelf, part: Part) -> list[int]:
+    """Those that share an id with another, but not the time or the text, are texts of their own."""
+    stored = sql.select(texts.c.id, texts.c.time, texts.c.text)
+    seen = set(
+        map(tuple, shelf.run(stored.where(shelf.database.among(texts.c.id, part.ids), shelf.holds(texts.c.key + 0))))
+    )
+    new = []
+    for row, identity in enumerate(zip(part.ids, part.times, part.texts, strict=True)):
+        if identity not in seen:
+            seen.add(identity)
+            new.append(row)
+    return new
+
+
+def _move(shelf: Shelf, moves: dict[str, int | None]) -> None:
+    if not moves:
+        return
+    given, named = shelf.database.listed([texts.c.id, texts.c.topic], list(moves.items())), texts.alias()
+    # The sum keeps the planner from going through the stream backwards in search of the id.
+    latest = sql.select(sql.func.max(named.c.key + 0)).where(named.c.id == given.c.id, shelf.holds(named.c.key + 0))
+    found = sql.select(latest.scalar_subquery().label("key"), given.c.topic).cte().prefix_with("MATERIALIZED")
+    shelf.run(texts.update().where(texts.c.key == found.c.key).values(topic=found.c.topic))
+
+
+def _add_texts(shelf: Shelf, part: Part, new: Sequence[int]) -> None:
+    first = shelf.last_text + 1 - new[0]  # the key of the part's first text, be it new or not
+    if part.position is not None:
+        position = part.position - len(part.ids) + 1
+        shelf.origin = max(shelf.origin, first - position)
+        first = shelf.origin + position
+    keys, now = range(first, first + len(part.ids)), repeat(int(time.time()))
+    rows = list(zip(keys, part.ids, part.times, part.topics, part.authors, now, part.fields, part.texts, strict=False))
+    words = list(zip(keys, part.words, strict=True))
+    if len(new) < len(rows):
+        rows, words = [rows[row] for row in new], [words[row] for row in new]
+    shelf.run(texts.insert().from_select(list(texts.c), shelf.database.listed(list(texts.c), rows)))
+    shelf.database.index(shelf.connection, words)
+    widen_spans(shelf, [(row[0], row[2]) for row in rows])
+    shelf.last_text = keys[new[-1]]
+    shelf.size += size_of(*([column[row] for row in new] for column in (part.ids, part.fields, part.texts)))
+    shelf.fields += [name for name in part.field_names if name not in shelf.fields]
+
+
+def widen_spans(shelf: Shelf, timed: list[tuple[int, int | None]]) -> None:
+    times = defaultdict(list)
+    for key, at in timed:
+        if at is not None:
+            times[key >> SPAN_BITS].append(at)
+    if times:
+        widened = shelf.database.upsert(
+            spans,
+            [(span, min(own), max(own)) for span, own in times.items()],
+            earliest=lambda old, new: sql.case((new < old, new), else_=old),
+            latest=lambda old, new: sql.case((new > old, new), else_=old),
+        )
+        shelf.run(widened)
+
+
+def _add_events(shelf: Shelf, given: list[Event]) -> list[tuple[Event, int]]:
+    """The new ones, each with the key of the text that had been read last."""
+    if not given:
+        return []
+    by_id = {event.id: event for event in given}
+    stored = sql.select(events.c.id).where(
+        shelf.database.among(events.c.id, list(by_id)), shelf.holds(events.c.key + 0)
+    )
+    for id in shelf.run(stored).scalars():
+        del by_id[id]
+    new = [(event, min(shelf.origin + event.data.position, shelf.last_text)) for event in by_id.values()]
+    bodies = [encode_event(event).decode() for event, _ in new]
+    rows = [
+        (key, event.id, event.kind, event.data.topic, as_microseconds(event.time), last_text, event.is_alarm, body)
+        for key, ((event, last_text), body) in enumerate(zip(new, bodies, strict=True), shelf.last_event + 1)
+    ]
+    shelf.run(events.insert().from_select(list(events.c), shelf.database.listed(list(events.c), rows)))
+    shelf.last_event += len(rows)
+    shelf.size += size_of(bodies)
+    return new
