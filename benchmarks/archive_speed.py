@@ -94,6 +94,7 @@ def questions(archive: Archive) -> None:
         "a week": week,
         "the biggest topic": {"topic": topics[0].id},
         "a small, lasting topic": {"topic": small},
+        "a big, lasting topic": {"topic": big},
         "no topic": {"topic": "none"},
         "a big theme": {"theme": themes[0]},
         "a small theme": {"theme": themes[-1]},

@@ -1,6 +1,6 @@
 """What the archive knows of topics, all of it from their events."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 import msgspec
 import sqlalchemy as sql
@@ -43,10 +43,18 @@ def facts_of(shelf: Shelf, ids: Iterable[int | None]) -> dict[int, Facts]:
     return facts_where(shelf, shelf.database.among(topics.c.id, [id for id in set(ids) if id is not None]))
 
 
-def final_facts(shelf: Shelf, ids: Iterable[int | None]) -> dict[int, Facts]:
+def finals_of(shelf: Shelf, ids: Collection[int]) -> dict[int, int]:
     """For each of these topics, the one that has its texts now. An assignment may be here before its topic's event."""
-    wanted = {id for id in ids if id is not None}
-    finals = {id: id for id in wanted} | {id: each.final for id, each in facts_of(shelf, wanted).items()}
+    merged = sql.select(topics.c.id, topics.c.final).where(
+        topics.c.stream == shelf.number, topics.c.id != topics.c.final
+    )
+    return {id: id for id in ids} | {
+        row.id: row.final for row in shelf.run(merged.where(shelf.database.among(topics.c.id, list(ids))))
+    }
+
+
+def final_facts(shelf: Shelf, ids: Iterable[int | None]) -> dict[int, Facts]:
+    finals = finals_of(shelf, {id for id in ids if id is not None})
     known = facts_of(shelf, finals.values())
     return {id: known.get(final) or _blank(final) for id, final in finals.items()}
 

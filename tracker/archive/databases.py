@@ -59,9 +59,9 @@ class Database(ABC):
         cells = (cell(index, column).label(column.name) for index, column in enumerate(columns))
         return sql.select(*cells).select_from(elements).subquery()
 
-    def among(self, column: Column[Any], values: Sequence[Any]) -> ColumnElement[bool]:
+    def among(self, column: ColumnElement[Any], values: Sequence[Any]) -> ColumnElement[bool]:
         """`IN`, for any number of values."""
-        return column.in_(sql.select(self.listed([column], [(value,) for value in values])))
+        return column.in_(sql.select(self.listed([Column("value", column.type)], [(value,) for value in values])))
 
     def upsert(self, table: Table, rows: Rows, **merged: Callable[[Any, Any], Any]) -> sql.Executable:
         """A row that is there gets the new values, or what `merged` makes of the old and the new."""
@@ -101,8 +101,8 @@ class Database(ABC):
         """The rows of `words` that pass a `Search`."""
 
     @abstractmethod
-    def joined(self, key: Column[int]) -> ColumnElement[bool]:
-        """Joins `words` to the texts."""
+    def scanned(self, key: ColumnElement[int]) -> ColumnElement[int]:
+        """A key in a condition that must not decide the order in which rows are read."""
 
     @abstractmethod
     def wipe(self) -> None:
@@ -183,8 +183,8 @@ class Sqlite(Database):
         choices = " AND ".join(f"({' OR '.join(map(written, choice))})" for choice in needed)
         return self.words.c.archive_words.match(" NOT ".join([f"({choices})", *map(written, unwanted)]))
 
-    def joined(self, key: Column[int]) -> ColumnElement[bool]:
-        return key == self.word_key + 0  # the sum keeps SQLite from running the search anew for each text
+    def scanned(self, key: ColumnElement[int]) -> ColumnElement[int]:
+        return key + 0  # SQLite has no statistics here, and would run a search anew for each text
 
     def wipe(self) -> None:
         with self.writing() as connection:
@@ -268,8 +268,8 @@ class Postgres(Database):
         query = " & ".join([*choices, *(f"!{written(phrase)}" for phrase in unwanted)])
         return self.words.c.words.bool_op("@@")(sql.cast(query, postgresql.TSQUERY))
 
-    def joined(self, key: Column[int]) -> ColumnElement[bool]:
-        return key == self.word_key
+    def scanned(self, key: ColumnElement[int]) -> ColumnElement[int]:
+        return key
 
     def wipe(self) -> None:
         """The server's vacuum does that."""

@@ -16,19 +16,32 @@ from tracker.archive.writing import decode_event
 
 MOST_COUNTED = 10_000
 
+Paged = TextsQuery | PastEventsQuery
+
 
 def text_page(shelf: Shelf, query: TextsQuery) -> TextPage:
     selection = Selection(shelf, query)
-    within = _beyond_cursor(shelf, selection.range, query)
-    rows, cursor = _page(shelf, selection.select(texts, within=within), selection.key, query)
-    total, is_whole = len(rows), cursor is None and query.cursor is None
-    if query.count and not is_whole:
-        hits = selection.select(selection.key).limit(MOST_COUNTED + 1).subquery()
-        total = shelf.run(sql.select(sql.func.count()).select_from(hits)).scalar_one()
-        total, is_whole = min(total, MOST_COUNTED), total <= MOST_COUNTED
+    key, is_first_page = selection.key, query.cursor is None
+    hits = selection.select(key.label("key"), within=_beyond_cursor(shelf, selection.range, query))
+    # The first page's keys are the start of those that are counted, so one search gives both.
+    keys = _keys(
+        shelf,
+        _ordered(hits, key, query).limit(1 + (MOST_COUNTED if query.count and is_first_page else 0) + query.limit),
+    )
+    keys.sort(reverse=query.order == "newest")
+    found = (
+        len(_keys(shelf, selection.select(key.label("key")).limit(MOST_COUNTED + 1)))
+        if query.count and not is_first_page
+        else len(keys)
+    )
+    cursor = _cursor(shelf, keys, query)
+    total = min(found, MOST_COUNTED if query.count else query.limit)
+    is_whole = found <= MOST_COUNTED if query.count else is_first_page and cursor is None
+    page = texts.select().where(shelf.database.among(texts.c.key, keys[: query.limit]))
+    rows = list(shelf.run(_ordered(page, texts.c.key, query)))
     finals = catalogue.final_facts(shelf, (row.topic for row in rows))
     listed = []
-    for key, id, time, topic, _, _, fields, text in rows:
+    for at, id, time, topic, _, _, fields, text in rows:
         final = finals.get(topic)
         record = ArchivedText(
             id=id,
@@ -38,7 +51,7 @@ def text_page(shelf: Shelf, query: TextsQuery) -> TextPage:
             assigned=topic,
             theme=final.theme if final else None,
             label=final.label if final else None,
-            position=key - shelf.origin if key > shelf.origin else None,
+            position=at - shelf.origin if at > shelf.origin else None,
             fields=decode_fields(fields) if fields else {},
         )
         listed.append(record)
@@ -54,8 +67,9 @@ def event_page(shelf: Shelf, query: PastEventsQuery) -> PastEvents:
         found = found.where(events.c.kind.in_(query.type))
     if query.alarms:
         found = found.where(events.c.is_alarm)
-    rows, cursor = _page(shelf, found, events.c.key, query)
-    return PastEvents(shelf.name, [decode_event(row.body) for row in rows], cursor)
+    rows = list(shelf.run(_ordered(found, events.c.key, query).limit(query.limit + 1)))
+    cursor = _cursor(shelf, [row.key for row in rows], query)
+    return PastEvents(shelf.name, [decode_event(row.body) for row in rows[: query.limit]], cursor)
 
 
 def events_within(shelf: Shelf, period: Range, query: Period) -> sql.Select[Any]:
@@ -65,7 +79,7 @@ def events_within(shelf: Shelf, period: Range, query: Period) -> sql.Select[Any]
     return found.where(*period.on_time(events.c.time))
 
 
-def _beyond_cursor(shelf: Shelf, period: Range, query: TextsQuery | PastEventsQuery) -> Range:
+def _beyond_cursor(shelf: Shelf, period: Range, query: Paged) -> Range:
     if query.cursor is None:
         return period
     if query.order == "newest":
@@ -73,8 +87,15 @@ def _beyond_cursor(shelf: Shelf, period: Range, query: TextsQuery | PastEventsQu
     return period._replace(low=max(period.low, shelf.start + query.cursor + 1))
 
 
-def _page(
-    shelf: Shelf, found: sql.Select[Any], key: ColumnElement[int], query: TextsQuery | PastEventsQuery
-) -> tuple[list[Any], int | None]:
-    rows = list(shelf.run(found.order_by(key.desc() if query.order == "newest" else key).limit(query.limit + 1)))
-    return rows[: query.limit], rows[query.limit - 1].key - shelf.start if len(rows) > query.limit else None
+def _ordered(found: sql.Select[Any], key: ColumnElement[int], query: Paged) -> sql.Select[Any]:
+    return found.order_by(key.desc() if query.order == "newest" else key)
+
+
+def _keys(shelf: Shelf, found: sql.Select[Any]) -> list[int]:
+    """In no order. They come as one row, since the driver would wait for Python's lock after each."""
+    joined = sql.func.aggregate_strings(sql.cast(found.subquery().c.key, sql.Text), " ")
+    return list(map(int, (shelf.run(sql.select(joined)).scalar() or "").split()))
+
+
+def _cursor(shelf: Shelf, keys: list[int], query: Paged) -> int | None:
+    return keys[query.limit - 1] - shelf.start if len(keys) > query.limit else None

@@ -7,7 +7,7 @@ a period of it, is a range of keys, and a page is read in the table's own order.
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from sqlalchemy import BigInteger, Boolean, Column, Index, Integer, MetaData, Table, Text
+from sqlalchemy import BigInteger, Boolean, Column, Index, Integer, MetaData, Table, Text, true
 
 FORMAT = 1
 NUMBER_BITS = 40
@@ -66,6 +66,7 @@ topics = Table(
     Column("theme", BigInteger),
     Column("facts", Text),  # `catalogue.Facts`
     Index("archive_topics_by_final", "stream", "final"),
+    Index("archive_topics_by_theme", "stream", "theme"),
 )
 
 events = Table(
@@ -82,6 +83,7 @@ events = Table(
     Index("archive_events_by_id", "id"),
     Index("archive_events_by_text", "last_text"),
 )
+Index("archive_alarms", events.c.topic, sqlite_where=events.c.is_alarm == true(), postgresql_where=events.c.is_alarm)
 
 
 def as_microseconds(time: datetime | None) -> int | None:

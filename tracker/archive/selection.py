@@ -16,6 +16,8 @@ from tracker.archive.writing import decode_event
 from tracker.errors import UnknownError, UserError
 from tracker.text.search import Phrase, Search
 
+_FEW_TEXTS = 150_000
+
 
 class Selection:
     """Order by `key`, and not by the table's own column: with a search, it is the index that is read in order."""
@@ -27,6 +29,13 @@ class Selection:
         self._conditions: list[ColumnElement[bool]] = []
         self._low, self._high = shelf.start, shelf.end
 
+        database, search = shelf.database, Search(query.search) if query.search.strip() else None
+        self._listed_key: ColumnElement[int] = self.key  # the one to look up in a list of keys
+        if needed := (search.needed if search else []) + _kept_values(shelf, query.where):
+            self.key, self._listed_key = database.word_key, database.scanned(database.word_key)
+            self._source = database.words.join(texts, texts.c.key == self._listed_key)
+            self._conditions.append(database.matches(needed, search.unwanted if search else []))
+
         if query.topic == "none":
             self._conditions.append(texts.c.topic.is_(None))
         elif isinstance(query.topic, int):
@@ -35,14 +44,12 @@ class Selection:
             self._within(_members_of(shelf, query.theme))
         if query.alarm is not None:
             keys = _raisers_of(shelf, query.alarm)
-            self._conditions.append(shelf.database.among(texts.c.key, keys))
+            self._conditions.append(database.among(texts.c.key, keys))
             self._bound(min(keys, default=None), max(keys, default=None))
 
-        search = Search(query.search) if query.search.strip() else None
-        if needed := (search.needed if search else []) + _kept_values(shelf, query.where):
-            database = shelf.database
-            self._source, self.key = database.words.join(texts, database.joined(texts.c.key)), database.word_key
-            self._conditions.append(database.matches(needed, search.unwanted if search else []))
+    @property
+    def is_whole_stream(self) -> bool:
+        return not self._conditions and self.range[:] == (self.shelf.start + 1, self.shelf.last_text, None, None)
 
     def select(self, *columns: Any, within: Range | None = None) -> sql.Select[Any]:
         period = (within or self.range).narrowed(self.shelf)
@@ -51,12 +58,16 @@ class Selection:
         return sql.select(*columns).select_from(self._source).where(*conditions)
 
     def _within(self, ids: list[int]) -> None:
-        """Most topics are short-lived, so their first and last text spare a search most of the stream."""
-        given = self.shelf.database.listed([texts.c.topic], [(id,) for id in ids])
-        own = sql.select(texts.c.key).where(texts.c.topic == given.c.topic, self.shelf.holds(texts.c.key)).limit(1)
-        first, last = (own.order_by(order).scalar_subquery() for order in (texts.c.key, texts.c.key.desc()))
-        self._bound(*self.shelf.run(sql.select(sql.func.min(first), sql.func.max(last)).select_from(given)).one())
-        self._conditions.append(texts.c.topic.in_(sql.bindparam(None, ids, expanding=True, literal_execute=True)))
+        """Few texts are listed by their keys, which bound a search too. Many are soon met by reading on."""
+        shelf, own = self.shelf, texts.alias()
+        keys = sql.select(own.c.key).where(shelf.database.among(own.c.topic, ids), shelf.holds(own.c.key))
+        some = keys.limit(_FEW_TEXTS).subquery().c.key
+        count, first, last = shelf.run(sql.select(sql.func.count(), sql.func.min(some), sql.func.max(some))).one()
+        if count < _FEW_TEXTS:
+            self._bound(first, last)
+            self._conditions.append(self._listed_key.in_(keys))
+        else:
+            self._conditions.append(shelf.database.among(shelf.database.scanned(texts.c.topic), ids))
 
     def _bound(self, low: int | None, high: int | None) -> None:
         self._low, self._high = max(self._low, low or 0), min(self._high, high or 0)
@@ -75,10 +86,14 @@ def family_of(shelf: Shelf, topic: int, own: bool = False) -> list[int]:
     return found
 
 
+def ids_leading_to(shelf: Shelf, finals: list[int]) -> sql.Select[Any]:
+    """These topics, and those that merged into them."""
+    return sql.select(topics.c.id).where(topics.c.stream == shelf.number, shelf.database.among(topics.c.final, finals))
+
+
 def _members_of(shelf: Shelf, theme: int) -> list[int]:
     finals = sql.select(topics.c.id).where(topics.c.stream == shelf.number, topics.c.theme == theme)
-    members = sql.select(topics.c.id).where(topics.c.stream == shelf.number, topics.c.final.in_(finals))
-    if not (ids := list(shelf.run(members).scalars())):
+    if not (ids := list(shelf.run(ids_leading_to(shelf, list(shelf.run(finals).scalars()))).scalars())):
         raise UnknownError(f"The archive has no theme {theme}.")
     return ids
 

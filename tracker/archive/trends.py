@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from typing import NamedTuple, get_args
+from typing import Any, NamedTuple, get_args
 
 import sqlalchemy as sql
 from msgspec.structs import asdict, replace
@@ -12,13 +12,14 @@ from tracker.archive.listing import events_within
 from tracker.archive.messages import Digest, DigestQuery, TopicTrend, Trend, Trends, TrendsQuery
 from tracker.archive.periods import DAY, Range, bounded, time_limits
 from tracker.archive.schema import as_time, events, texts
-from tracker.archive.selection import Selection
+from tracker.archive.selection import Selection, ids_leading_to
 from tracker.archive.shelves import Shelf
 from tracker.archive.writing import decode_event
 from tracker.records import Event, Severity
 from tracker.text.search import Search
 
 _WEEK = 7 * DAY
+_LONG_STREAM = 200_000
 _UNTIMED_PART = 5  # without times, the latest fifth of the texts stands for the last week
 # A topic grows or fades if its rate changes by this factor, and by so many standard deviations of chance.
 _FACTOR, _DEVIATIONS = 1.5, 2.0
@@ -31,23 +32,38 @@ class _Count(NamedTuple):
     last: int
 
 
+_NO_TEXTS = _Count(0, 0, 0)
+
+
 class _Comparison:
-    def __init__(self, shelf: Shelf, query: TrendsQuery, has_texts: bool) -> None:
-        self._shelf, self._has_texts = shelf, has_texts
-        self._search = Search(query.search) if query.search.strip() and not has_texts else None
-        self._selection = Selection(shelf, replace(query, search="") if self._search else query)
+    def __init__(self, shelf: Shelf, query: TrendsQuery) -> None:
+        self._shelf, self._selection = shelf, Selection(shelf, query)
         self.period = self._selection.range
         earlier, self._covered = _period_before(shelf, self.period, query)
         self._now, self.texts = self._counts(self.period)
         self._before, self.texts_before = self._counts(earlier) if earlier else ({}, 0)
         self._is_compared = earlier is not None
-        alarms = events_within(shelf, self.period, query).where(events.c.is_alarm).order_by(events.c.key)
-        self.alarms = [decode_event(row.body) for row in shelf.run(alarms)]
+        self._alarms = events_within(shelf, self.period, query).where(events.c.is_alarm).order_by(events.c.key)
 
-    def topics(self) -> list[TopicTrend]:
-        """With those that had texts only in the period before."""
-        shelf, counts = self._shelf, self._before | self._now
-        about_topics = [event for event in self.alarms if event.is_about_topic]
+    def alarms(self, *conditions: sql.ColumnElement[bool]) -> list[Event]:
+        return [decode_event(row.body) for row in self._shelf.run(self._alarms.where(*conditions))]
+
+    def ranked(self, sort: str) -> list[int]:
+        """The topics, highest first, with those that had texts only in the period before."""
+        ranks = {
+            "texts": lambda id: (*self.sizes(id), -id),
+            "change": lambda id: (abs(self.change(*self.sizes(id))), -id),
+            "id": lambda id: (id,),
+        }
+        return sorted(self._before | self._now, key=ranks[sort], reverse=True)
+
+    def sizes(self, id: int) -> tuple[int, int]:
+        """In the period, and in the one before."""
+        return self._now.get(id, _NO_TEXTS).texts, self._before.get(id, _NO_TEXTS).texts
+
+    def topics(self, ids: list[int]) -> list[TopicTrend]:
+        shelf, counts = self._shelf, {id: self._now.get(id) or self._before[id] for id in ids}
+        about_topics = self.alarms(events.c.topic.in_(ids_leading_to(shelf, ids)))
         facts = catalogue.final_facts(shelf, [*counts, *(event.data.topic for event in about_topics)])
         alarms = Counter(facts[event.data.topic].id for event in about_topics)
         headlines = {facts[event.data.topic].id: event.data.headline for event in about_topics}
@@ -55,12 +71,7 @@ class _Comparison:
         times = {key: as_time(at) for key, at in shelf.run(sql.select(texts.c.key, texts.c.time).where(ends))}
         listed = []
         for id, count in counts.items():
-            each, now, before = (
-                facts[id],
-                *(tally[id].texts if id in tally else 0 for tally in (self._now, self._before)),
-            )
-            if self._search and not self._search.matches(" ".join([each.label, *each.keywords])):
-                continue
+            each, (now, before) = facts[id], self.sizes(id)
             topic = TopicTrend(
                 id=id,
                 label=each.label,
@@ -101,12 +112,17 @@ class _Comparison:
     def _counts(self, period: Range) -> tuple[dict[int, _Count], int]:
         """By final topic, and of all texts."""
         key, count = texts.c.key, sql.func.count()
-        grouped = self._selection.select(texts.c.topic, count, sql.func.min(key), sql.func.max(key), within=period)
-        rows = list(self._shelf.run(grouped.group_by(texts.c.topic)))
-        finals, counts = catalogue.final_facts(self._shelf, (row[0] for row in rows)), dict[int, _Count]()
+        columns, shelf = (texts.c.topic, count, sql.func.min(key), sql.func.max(key)), self._shelf
+        grouped: sql.Select[*tuple[Any, ...]] = self._selection.select(*columns, within=period)
+        if period is self.period and self._selection.is_whole_stream and shelf.last_text - shelf.start > _LONG_STREAM:
+            grouped = sql.select(*columns).where(
+                shelf.holds(shelf.database.scanned(key))
+            )  # reads the topics' index alone
+        rows = list(shelf.run(grouped.group_by(texts.c.topic)))
+        finals, counts = catalogue.finals_of(shelf, [row[0] for row in rows if row[0] is not None]), dict[int, _Count]()
         for topic, size, first, last in rows:
             if topic is not None:
-                known = counts.get(final := finals[topic].id, _Count(0, first, last))
+                known = counts.get(final := finals[topic], _Count(0, first, last))
                 counts[final] = _Count(known.texts + size, min(known.first, first), max(known.last, last))
         return counts, sum(row[1] for row in rows)
 
@@ -115,22 +131,24 @@ def trends(shelf: Shelf, query: TrendsQuery, has_texts: bool) -> Trends:
     """Without texts to search, a search goes through labels and keywords."""
     if query.trend or query.sort == "change":
         query = _by_default_last_week(shelf, query)
-    comparison = _Comparison(shelf, query, has_texts)
-    found = [each for each in comparison.topics() if (each.trend == query.trend if query.trend else each.texts)]
-    ranks = {
-        "texts": lambda each: (each.texts, each.texts_before or 0, -each.id),
-        "change": lambda each: (abs(comparison.change(each.texts, each.texts_before or 0)), -each.id),
-        "id": lambda each: (each.id,),
-    }
-    found.sort(key=ranks[query.sort], reverse=True)
+    search = Search(query.search) if query.search.strip() and not has_texts else None
+    comparison = _Comparison(shelf, replace(query, search="") if search else query)
+    ids = [id for id in comparison.ranked(query.sort) if query.trend or comparison.sizes(id)[0]]
+    if query.trend or search:
+        ids = [
+            each.id
+            for each in comparison.topics(ids)
+            if query.trend in (None, each.trend)
+            and (not search or search.matches(" ".join([each.label, *each.keywords])))
+        ]
     since, until = as_time(comparison.period.since), as_time(comparison.period.until)
-    return Trends(shelf.name, since, until, len(found), found[query.offset : query.offset + query.limit])
+    return Trends(shelf.name, since, until, len(ids), comparison.topics(ids[query.offset : query.offset + query.limit]))
 
 
 def digest(shelf: Shelf, query: DigestQuery) -> Digest:
     period = {name: value for name, value in asdict(query).items() if name != "top"}
-    comparison = _Comparison(shelf, _by_default_last_week(shelf, TrendsQuery(**period)), has_texts=True)
-    topics = [each for each in comparison.topics() if not each.muted]
+    comparison = _Comparison(shelf, _by_default_last_week(shelf, TrendsQuery(**period)))
+    topics = [each for each in comparison.topics(comparison.ranked("id")) if not each.muted]
     topics.sort(key=lambda each: (-abs(each.texts - (each.texts_before or 0)), each.id))
     new, growing, fading = (
         [each for each in topics if each.trend == trend][: query.top] for trend in get_args(Trend)[:3]
@@ -138,7 +156,7 @@ def digest(shelf: Shelf, query: DigestQuery) -> Digest:
     since, until = comparison.period.since, comparison.period.until
     if until is None and since is not None and (limits := time_limits(shelf)):
         until = max(limits[1] + 1, since)
-    alarms = _worst(comparison.alarms, query.top)
+    alarms = _worst(comparison.alarms(), query.top)
     counts = comparison.texts, comparison.texts_before
     return Digest(shelf.name, as_time(since), as_time(until), *counts, new, growing, fading, alarms)
 
