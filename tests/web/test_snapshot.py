@@ -1,3 +1,4 @@
+from tests.web.story import OUTAGE, YUKOS, story
 from tests.web.support import add_event, ask, fed, served
 from tracker.config import load_config
 from tracker.records import Lifetime
@@ -29,3 +30,12 @@ def test_a_change_of_theme_leaves_a_topics_end_as_it_was():
     topics = Snapshot(tracker, tracker.streams["default"]).topics
     assert (topics[900].state, topics[900].first_position) == ("retired", 790)
     assert (topics[901].state, topics[901].into) == ("merged", 900)
+
+
+def test_a_search_takes_earlier_words_by_stem_and_a_merged_topic_is_dated_by_its_texts():
+    with served(story().tracker()) as server:
+        for search in ["ADDON", "add-ons", "battery", "disabling+extension"]:
+            assert [topic["id"] for topic in ask(server, f"/api/topics?search={search}").json["topics"]] == [OUTAGE]
+        assert ask(server, "/api/topics?search=battery+printer").json["total"] == 0
+        merged = ask(server, f"/api/topics/{YUKOS}").json["topic"]
+    assert (merged["first_time"], merged["last_time"]) == ("2025-05-31T06:00:00Z", "2025-06-03T22:00:00Z")

@@ -40,3 +40,11 @@ def test_a_stream_that_is_dropped_during_a_request_is_unknown(monkeypatch):
     for ask in (lambda: streams.events(None), lambda: streams.snapshot(None, time.monotonic())):
         with pytest.raises(UnknownError, match="no such stream"):
             ask()
+
+
+def test_each_stream_is_idle_from_its_own_last_text(monkeypatch):
+    health = Health()
+    for now, positions in [(100, {"eu": 5, "us": 5, "gone": 1}), (130, {"eu": 5, "us": 9})]:
+        monkeypatch.setattr(time, "monotonic", lambda now=now: now)
+        health.settle(positions)
+    assert health.idle_seconds() == {"eu": 30, "us": 0}

@@ -8,8 +8,6 @@ from msgspec import Meta, Struct
 from tracker.records import Event, Example, Severity, StreamStatus, Theme
 from tracker.web.health import State
 
-NEWS_KINDS = ("emerged", "surged", "revived")  # the events that have a severity
-
 TopicState = Literal["live", "retired", "merged"]
 
 
@@ -30,6 +28,7 @@ class ProcessStatus(Struct):
         dict[str, int], Meta(description="By stream, since this process last read a text of it.")
     ] = {}
     compiling: Annotated[bool, Meta(description="Whether code is being compiled, as on a first start.")] = False
+    archive: Annotated[bool, Meta(description="Whether this process keeps its texts.")] = False
 
 
 class StreamList(Struct):
@@ -50,6 +49,8 @@ class TopicSummary(Struct, omit_defaults=True, gc=False):
     parent: int | None = None
     into: int | None = None
     theme: int | None = None
+    name: Annotated[str | None, Meta(description="One that a user gave it. It is the label too.")] = None
+    muted: bool = False
 
 
 class TopicList(Struct):
@@ -114,6 +115,7 @@ class Notice(Struct, omit_defaults=True, gc=False):
     label: str
     support: int
     example: str | None = None
+    initial: Annotated[bool, Meta(description="A topic of the starting set whose texts begin only here.")] = False
     observed: float | None = None
     expected: float | None = None
 
@@ -124,8 +126,14 @@ class Overview(Struct):
     status: StreamStatus
     version: str
     topics: list[TopicSummary]
+    themes: list[Theme]
+    watches: list[None]
     notices: list[Notice]
+    starting_set: Annotated[int, Meta(description="Its texts; 0 if that is forgotten, or it is not fitted yet.")]
+    earlier_words: Annotated[dict[int, list[str]], Meta(description="By topic, the keywords that it no longer has.")]
+    stems: Annotated[dict[str, str], Meta(description="Of the topics' words, where they differ from the word.")]
     tallies: Annotated[
-        dict[int, list[int]], Meta(description="By topic, threes: step to first position, length, count.")
+        dict[int, list[int]],
+        Meta(description="By topic, threes: step to first position, length, count. A merged one has its own texts."),
     ]
     clock: Annotated[list[int], Meta(description="The same threes for all texts, in epoch milliseconds.")]

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from tracker.api import Tracker
+from tracker.records import ALARM_KINDS
 from tracker.storage.atomic import replacing
 from tracker.web.answers import ProcessStatus, TopicDetail
 from tracker.web.snapshot import Snapshot, version_of
@@ -52,10 +53,9 @@ def _data_blocks(tracker: Tracker) -> Iterator[bytes]:
 def _shortened(detail: TopicDetail) -> TopicDetail:
     """Without the examples that the page doesn't show, which are half of the size."""
     replace = msgspec.structs.replace
-    quoted = {"emerged": 3, "surged": 1, "revived": 1}
     events = [
         replace(
-            event, data=replace(event.data, headline=None, examples=event.data.examples[: quoted.get(event.kind, 0)])
+            event, data=replace(event.data, headline=None, examples=event.data.examples * (event.kind in ALARM_KINDS))
         )
         for event in detail.events
     ]

@@ -81,16 +81,16 @@ class ThemeQuery(StreamQuery, kw_only=True):
 
 
 class _ListQuery(StreamQuery):
-    search: Annotated[str, Meta(description="Words that the label or keywords must hold.", max_length=200)] = ""
+    search: Annotated[
+        str, Meta(description="Words that its labels or keywords, past or present, must hold, by stem.", max_length=200)
+    ] = ""
     sort: Annotated[Literal["texts", "share", "id"], Meta(description="Highest first.")] = "texts"
     offset: Number = 0
     limit: PageSize = 100
 
-    def _page(self, among: Iterable[Listed], state: str | None) -> tuple[int, list[Listed]]:
+    def _page(self, snapshot: Snapshot, among: Iterable[Listed], state: str | None) -> tuple[int, list[Listed]]:
         """How many match, and those on the page."""
-        found = [each for each in among if state in (None, each.state)]
-        for word in set(self.search.casefold().split()):
-            found = [each for each in found if word in _searched(each)]
+        found = [each for each in among if state in (None, each.state) and snapshot.matches(each, self.search)]
         found.sort(key=attrgetter(self.sort), reverse=True)
         return len(found), found[self.offset : self.offset + self.limit]
 
@@ -103,14 +103,15 @@ class TopicsQuery(_ListQuery):
         return [] if self.theme is None else [self.theme]
 
     def answer(self, snapshot: Snapshot) -> TopicList:
-        return TopicList(snapshot.status.stream, *self._page(snapshot.topics_of(self.theme).values(), self.state))
+        among = snapshot.topics_of(self.theme).values()
+        return TopicList(snapshot.status.stream, *self._page(snapshot, among, self.state))
 
 
 class ThemesQuery(_ListQuery):
     state: Literal["live", "retired"] | None = None
 
     def answer(self, snapshot: Snapshot) -> ThemeList:
-        return ThemeList(snapshot.status.stream, *self._page(snapshot.themes.values(), self.state))
+        return ThemeList(snapshot.status.stream, *self._page(snapshot, snapshot.themes.values(), self.state))
 
 
 class HistoryQuery(StreamQuery):
@@ -134,9 +135,9 @@ class HistoryQuery(StreamQuery):
     def answer(self, snapshot: Snapshot) -> Counts:
         times, positions = self._edges(snapshot)
         among, series = snapshot.topics_of(self.theme), []
-        wanted = self.topic or biggest_topics(snapshot.tallies, positions[0], positions[-1])
+        wanted = self.topic or biggest_topics(snapshot.timelines.all, positions[0], positions[-1])
         for topic in [each for each in wanted if each in among][: len(self.topic) or self.top]:
-            counts = np.diff(texts_before(snapshot.tallies_of(topic), positions + 1))
+            counts = np.diff(texts_before(snapshot.timelines.of(topic), positions + 1))
             series.append(Series(topic, snapshot.topics[topic].label, counts.tolist()))
         return Counts(snapshot.status.stream, times, positions.tolist(), np.diff(positions).tolist(), series)
 
@@ -159,10 +160,6 @@ class HistoryQuery(StreamQuery):
 
 
 SnapshotQuery = TopicQuery | TopicsQuery | ThemeQuery | ThemesQuery | HistoryQuery
-
-
-def _searched(listed: TopicSummary | Theme) -> str:
-    return " ".join((listed.label, *listed.keywords)).casefold()
 
 
 def _range(start: int | None, end: int | None, first: int, last: int) -> tuple[int, int]:

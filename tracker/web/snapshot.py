@@ -5,6 +5,7 @@ import time
 from collections import defaultdict
 from collections.abc import Container
 from functools import cached_property
+from itertools import chain
 from secrets import token_hex
 from weakref import WeakKeyDictionary
 
@@ -12,13 +13,15 @@ import msgspec
 import numpy as np
 
 from tracker.api import Tracker
-from tracker.records import Event, Lifetime, Theme
+from tracker.records import STATE_KINDS, WHOLE_STREAM, Event, Lifetime, Theme
 from tracker.topics.reporting.history import Entry, History
-from tracker.topics.reporting.tallies import COUNT, FIRST, KEY, LAST, Tallies, no_tallies
+from tracker.topics.reporting.tallies import FIRST, KEY, LAST, Tallies, no_tallies
 from tracker.topics.stream import Stream
-from tracker.web.answers import NEWS_KINDS, Notice, Overview, TopicDetail, TopicState, TopicSummary
+from tracker.web.answers import Overview, TopicDetail, TopicState, TopicSummary
+from tracker.web.notices import notices_of
+from tracker.web.timelines import Timelines, threes_of, times_at, whole_clock
+from tracker.web.wording import Wording
 
-_QUOTED_NOTICES = 200  # besides the alarms
 _marks: WeakKeyDictionary[History, str] = WeakKeyDictionary()
 
 
@@ -33,27 +36,27 @@ class Snapshot:
             self.status, noted, history = stream.status(), stream.noted_topics(), stream.history.copy()
             themes = {theme.id: theme for theme in stream.themes()}
             self.version, self.taken_at = version_of(stream), time.monotonic()
-        current = noted()
+        self._text_config = tracker.config.text
         self.last_number = history.last_number
-        self._current = {topic.id: topic for topic in current}
+        self._current = {topic.id: topic for topic in noted()}
         self._entries = history.entries
         self._entries_of: defaultdict[int, list[Entry]] = defaultdict(list)
+        self._absorbed: defaultdict[int, list[int]] = defaultdict(list)
         for entry in history.entries:
             self._entries_of[entry.topic].append(entry)
+            if entry.into is not None:
+                self._absorbed[entry.into].append(entry.topic)
 
-        self.clock = _whole_clock(history.clock_tallies(), self.status.position)
-        tallies = history.topic_tallies()
-        self.tallies = tallies[:, np.lexsort((tallies[FIRST], tallies[KEY]))]
-        keys, starts, lengths = np.unique(self.tallies[KEY], return_index=True, return_counts=True)
-        self._spans = dict(zip(keys.tolist(), map(slice, starts, starts + lengths), strict=True))
-        self._sizes = dict(zip(keys.tolist(), np.add.reduceat(self.tallies[COUNT], starts).tolist(), strict=True))
+        self.clock = whole_clock(history.clock_tallies(), self.status.position)
+        self.timelines = Timelines(history.topic_tallies())
+        self._before_merging = self._own_timelines(history.own_tallies())
 
-        self.topics = {topic: self._summary(topic, themes) for topic in sorted({*self._entries_of, *self._current})}
-        self._children, self._absorbed = defaultdict(list), defaultdict(list)
+        known = sorted({*self._entries_of, *self._current} - {WHOLE_STREAM})
+        self.topics = {topic: self._summary(topic, themes) for topic in known}
+        self._date_the_merged()
+        self._children, members = defaultdict(list), defaultdict(list)
         for topic in self.topics.values():
             self._children[topic.parent].append(topic.id)
-            self._absorbed[topic.into].append(topic.id)
-        members = defaultdict(list)
         for topic in sorted(self.topics.values(), key=lambda topic: -topic.texts):
             members[topic.theme].append(topic)
         self.themes = {theme.id: _recounted(theme, members[theme.id]) for theme in themes.values()}
@@ -62,44 +65,86 @@ class Snapshot:
         """Without a theme, all."""
         return self.topics if theme is None else {topic: self.topics[topic] for topic in self.themes[theme].topics}
 
-    def tallies_of(self, topic: int) -> Tallies:
-        return self.tallies[:, self._spans.get(topic, slice(0))]
+    def matches(self, listed: TopicSummary | Theme, search: str) -> bool:
+        return not search or self._wording.matches(search, self._phrases(listed))
 
     def detail(self, topic: int) -> TopicDetail:
         events = [entry.event() for entry in self._entries_of.get(topic, [])]
         told = (event.data.examples for event in reversed(events))
         examples = self._current[topic].examples if topic in self._current else next(filter(None, told), [])
-        relatives = self._children.get(topic, []), self._absorbed.get(topic, [])
+        relatives = self._children.get(topic, []), sorted(self._absorbed.get(topic, []))
         summary = self.topics[topic]
         theme_label = None if summary.theme is None else self.themes[summary.theme].label
         return TopicDetail(self.status.stream, summary, examples, *relatives, events, theme_label)
 
     @cached_property
     def overview(self) -> bytes:
-        news = [entry for entry in self._entries if entry.kind in NEWS_KINDS]
-        quoted_from = len(news) - _QUOTED_NOTICES
-        notices = [
-            _notice(event, entry.is_alarm or index >= quoted_from)
-            for index, entry in enumerate(news)
-            if not (event := entry.event()).data.initial
-        ]
-        threes = _threes(self.tallies)
-        for span in self._spans.values():
-            threes[span.start, 0] = self.tallies[FIRST, span.start]
-        tallies = {topic: threes[span].ravel().tolist() for topic, span in self._spans.items() if topic in self.topics}
-        clock = _threes(self.clock).ravel().tolist()
-        topics = list(self.topics.values())
-        return msgspec.json.encode(Overview(self.status, self.version, topics, notices, tallies, clock))
+        tallies = self.timelines.threes() | self._before_merging.threes()
+        overview = Overview(
+            status=self.status,
+            version=self.version,
+            topics=list(self.topics.values()),
+            themes=list(self.themes.values()),
+            watches=[],
+            notices=notices_of(self._events, self.timelines, self.clock),
+            starting_set=next((event.data.position for event in self._events if event.data.initial), 0),
+            earlier_words=self._earlier_words,
+            stems={word: stem for word, stem in self._wording.stems.items() if stem != word},
+            tallies={topic: threes for topic, threes in tallies.items() if topic in self.topics},
+            clock=threes_of(self.clock).ravel().tolist(),
+        )
+        return msgspec.json.encode(overview)
 
     @cached_property
     def gzipped_overview(self) -> bytes:
         return gzip.compress(self.overview, compresslevel=1)
 
+    @cached_property
+    def _events(self) -> list[Event]:
+        return [entry.event() for entry in self._entries if entry.topic != WHOLE_STREAM]
+
+    @cached_property
+    def _earlier_words(self) -> dict[int, list[str]]:
+        earlier: defaultdict[int, dict[str, None]] = defaultdict(dict)
+        for event in self._events:
+            current = self.topics[event.data.topic].keywords
+            if event.data.keywords != current:
+                earlier[event.data.topic] |= {word: None for word in event.data.keywords if word not in current}
+        return {topic: list(words) for topic, words in earlier.items() if words}
+
+    @cached_property
+    def _wording(self) -> Wording:
+        listed: list[TopicSummary | Theme] = [*self.topics.values(), *self.themes.values()]
+        return Wording(self._text_config, {*chain(*map(self._phrases, listed))})
+
+    def _phrases(self, listed: TopicSummary | Theme) -> list[str]:
+        earlier = self._earlier_words.get(listed.id, []) if isinstance(listed, TopicSummary) else []
+        return [listed.label, *listed.keywords, *earlier]
+
+    def _own_timelines(self, tallies: Tallies) -> Timelines:
+        """For each merged topic, the texts that it had when it merged."""
+        merged = [*chain(*self._absorbed.values())]
+        own, parts = Timelines(tallies[:, np.isin(tallies[KEY], merged)]), [no_tallies()]
+        for topic in merged:
+            family = [topic]
+            for member in family:
+                family += [each for each in self._absorbed.get(member, []) if each not in family]
+            parts.append(np.hstack([own.of(member) for member in family]))
+            parts[-1][KEY] = topic
+        return Timelines(np.hstack(parts))
+
+    def _date_the_merged(self) -> None:
+        """No event gives a merged topic's lifetime, but its texts do."""
+        merged = list(self._before_merging.sizes)
+        ends = [(int(own[FIRST, 0]), int(own[LAST].max())) for own in map(self._before_merging.of, merged)]
+        times = iter(times_at(self.clock, [*chain(*ends)]))
+        for topic, (first, _) in zip(map(self.topics.__getitem__, merged), ends, strict=True):
+            topic.first_position, topic.first_time, topic.last_time = first, next(times), next(times)
+
     def _summary(self, topic: int, themes: Container[int | None]) -> TopicSummary:
         entries, current = self._entries_of.get(topic, []), self._current.get(topic)
         birth = entries[0].event().data if entries and entries[0].kind == "emerged" else None
-        # A topic's theme may change after its end.
-        own = [entry for entry in entries if entry.kind != "grouped"] or entries
+        own = [entry for entry in entries if entry.kind in STATE_KINDS] or entries
         into = own[-1].into if own else None
         state: TopicState = "merged" if into is not None else current.state if current else "retired"
         latest = current or entries[-1].event().data
@@ -109,7 +154,7 @@ class Snapshot:
             state=state,
             label=latest.label,
             keywords=latest.keywords,
-            texts=self._sizes.get(topic, 0),
+            texts=self.timelines.sizes.get(topic, 0),
             share=round(current.share, 6) if current and state == "live" else 0.0,
             first_position=life.first_position,
             first_time=life.first_time,
@@ -118,6 +163,8 @@ class Snapshot:
             parent=birth.parent if birth else None,
             into=into,
             theme=latest.theme if into is None and latest.theme in themes else None,
+            name=latest.name,
+            muted=latest.muted,
         )
 
 
@@ -129,28 +176,3 @@ def _recounted(theme: Theme, members: list[TopicSummary]) -> Theme:
     """The history also has the topics that the model has forgotten."""
     texts, share = sum(each.texts for each in members), round(min(sum(each.share for each in members), 1.0), 6)
     return msgspec.structs.replace(theme, topics=[each.id for each in members], texts=texts, share=share)
-
-
-def _whole_clock(clock: Tallies, texts: int) -> Tallies:
-    """Texts from before the clock began count at its start. If they are the most, the stream goes by position."""
-    untimed = texts - clock[COUNT].sum()
-    if 2 * untimed >= texts:
-        return no_tallies()
-    clock = clock[:, np.argsort(clock[FIRST], kind="stable")]
-    clock[COUNT, 0] += untimed
-    return clock
-
-
-def _threes(tallies: Tallies) -> Tallies:
-    """Steps and lengths are short numbers, where places are long ones."""
-    return np.column_stack((np.diff(tallies[FIRST], prepend=0), tallies[LAST] + 1 - tallies[FIRST], tallies[COUNT]))
-
-
-def _notice(event: Event, quoted: bool) -> Notice:
-    data = event.data
-    notice = Notice(event.kind, data.topic, data.position, event.time, data.severity or "low", data.label, data.support)
-    if quoted and data.examples:
-        notice.example = data.examples[0].text
-    if data.rate:
-        notice.observed, notice.expected = data.rate.observed, data.rate.expected
-    return notice

@@ -52,9 +52,6 @@ class Streams:
     def _owners(self) -> dict[str, Tracker]:
         return {name: tracker for tracker in list(self._trackers()) for name in list(tracker.streams)}
 
-    def positions(self) -> dict[str, int]:
-        return {name: stream.position for tracker in list(self._trackers()) for name, stream in tracker.streams.items()}
-
     def status(self, stall_after: float) -> ProcessStatus:
         """It takes no lock, so the page can tell of a loop that hangs with the lock."""
         health = self.health

@@ -10,7 +10,7 @@ function build(create, selector, attributes, children) {
     else if (value !== false && value != null) element.setAttribute(name, value === true ? "" : value);
   }
   element.handlers = Object.keys(attributes).filter((name) => name.startsWith("on"));
-  element.append(...children.flat(3).filter((child) => child || child === 0));
+  element.append(...children.flat(Infinity).filter((child) => child || child === 0));
   return element;
 }
 
@@ -55,7 +55,7 @@ function updated(old, fresh) {
   old.handlers = fresh.handlers;
   const chosen = fresh.value;
   patch(old, [...fresh.childNodes]);
-  if (old.matches("input, select") && old.value !== chosen) old.value = chosen;
+  if (fresh.matches("input[value], select") && old.value !== chosen) old.value = chosen;
   return old;
 }
 
@@ -63,5 +63,5 @@ function updated(old, fresh) {
 export function switcher(name, choices, current, choose) {
   const button = ([value, text]) =>
     h("button", { "data-key": text, "aria-pressed": `${value === current}`, onclick: () => choose(value) }, text);
-  return h("div.switcher", { role: "group", "aria-label": name }, choices.map(button));
+  return h("div.switcher", { role: "group", "aria-label": name, "data-key": name }, choices.map(button));
 }

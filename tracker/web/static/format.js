@@ -41,11 +41,11 @@ const PALETTE = [
   [0.73, 0.09, 272], [0.85, 0.08, 48], [0.87, 0.08, 172], [0.73, 0.13, 350], [0.78, 0.1, 212],
 ];
 
-// A topic's colour follows from its id alone.
-const paintOf = (id) => PALETTE[id % PALETTE.length];
+// A subject's `paint` is any whole number. A topic's is its id.
+const paintOf = (paint) => PALETTE[paint % PALETTE.length];
 
-export function colourOf(id) {
-  const [lightness, chroma, hue] = paintOf(id);
+export function colourOf(paint) {
+  const [lightness, chroma, hue] = paintOf(paint);
   return `--lightness: ${lightness}; --chroma: ${chroma}; --hue: ${hue};`;
 }
 

@@ -1,58 +1,59 @@
 // What surrounds the views: the top bar, and the messages for when there is nothing else to show.
 
+import { address, route } from "./address.js";
+import { mayChange } from "./curation.js";
+import { field } from "./dialog.js";
 import { h, svg } from "./dom.js";
-import { counted, momentOf, whole } from "./format.js";
-import { words } from "./parts.js";
-import { source } from "./source.js";
-import { address, route, state } from "./state.js";
+import { DAY, counted } from "./format.js";
+import { healthOf, healthPill } from "./health.js";
+import { message, words } from "./parts.js";
+import { pageAddress } from "./range.js";
+import { keepToken, source, tokenFor } from "./source.js";
+import { reload, state, stored } from "./state.js";
 
-const PAGE_TITLE = document.title;
-const BACKLOG = 5000;
-// The pill's tone and text, and what to say at more length.
-const HEALTH = {
-  active: ["good", "Live"],
-  finished: ["idle", "Finished"],
-  starting: ["wait", "Starting", "The tracker is starting: it loads its state and joins its group."],
-  standby: ["idle", "Standby", "Another instance reads the stream and shows its topics. This one takes over if that one stops."],
-  broker_lost: ["bad", "Broker lost", "The tracker can’t reach Kafka. It keeps trying, and goes on by itself."],
-  stalled: ["bad", "Stalled", "The tracker’s loop has stopped turning. Restart it if that lasts."],
-  disconnected: ["bad", "Connection lost", "The tracker doesn’t answer. This page keeps trying, and shows what it last saw."],
-};
-
-const healthOf = () => HEALTH[state.connected ? (state.process?.state ?? "starting") : "disconnected"];
-
-export function titleOf() {
-  const topic = state.detail?.topic;
-  return topic?.id === route().topic ? `${topic.label} · ${PAGE_TITLE}` : PAGE_TITLE;
-}
+export const PAGE_TITLE = document.title;
 
 function streamChoice() {
   const names = Object.keys(state.process?.streams ?? {}).sort();
-  if (!names.length || (names.length === 1 && state.stream?.name === "default")) return null;
-  const option = (name) => h("option", { value: name, "data-key": name, selected: name === state.stream?.name }, name);
-  const onchange = (event) => location.assign(address({ stream: event.target.value }));
-  const placeholder = !state.stream && h("option", { disabled: true, selected: true }, "Stream");
+  const current = route().stream ?? state.stream?.name;
+  if (!names.length || (names.length === 1 && names[0] === "default" && current === "default")) return null;
+  const option = (name) => h("option", { value: name, "data-key": name, selected: name === current }, name);
+  const onchange = (event) => location.assign(address({ stream: event.target.value, view: route().view }));
+  const placeholder = !names.includes(current) && h("option", { disabled: true, selected: true }, "Stream");
   return h("select", { "aria-label": "Stream", onchange }, placeholder, names.map(option));
 }
 
-function switchTheme() {
-  const { dataset } = document.documentElement;
-  const dark = dataset.theme ? dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
-  dataset.theme = dark ? "light" : "dark";
+export function applyColours(scheme = stored("localStorage", "colours")) {
+  if (scheme) document.documentElement.dataset.theme = scheme;
 }
 
-function healthPill() {
-  const behind = healthOf() === HEALTH.active && state.process.lag > BACKLOG;
-  const [tone, name] = behind ? ["wait", `Catching up: ${whole(state.process.lag)} to go`] : healthOf();
-  return h(`span.health.${tone}`, { role: "status" }, name);
+function switchColours() {
+  const { theme } = document.documentElement.dataset;
+  const scheme = (theme ? theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches) ? "light" : "dark";
+  applyColours(scheme);
+  stored("localStorage", "colours", scheme);
+}
+
+function tabs() {
+  const { process, stream } = state;
+  const views = [
+    [null, "Topics"],
+    process.archive && ["texts", "Texts"],
+    process.archive && ["digest", "Digest"],
+    (stream.watches.size > 0 || mayChange()) && ["watches", "Watches"],
+  ].filter(Boolean);
+  const current = route().watch == null ? route().view : "watches";
+  const tab = ([view, name]) => h("a", { href: pageAddress({ view }), "data-key": name, "aria-current": view === current && "page" }, name);
+  return views.length > 1 && h("nav", { "aria-label": "Views" }, views.map(tab));
 }
 
 export function topBar() {
-  const status = state.stream?.status;
+  const { stream } = state;
+  const status = stream?.status;
   const figures = status && [
     h("span", {}, counted(status.position, "text")),
     h("span", {}, counted(status.live_topics, "live topic")),
-    status.time && h("span", {}, `up to ${momentOf(Date.parse(status.time))} UTC`),
+    stream.timed && h("span", {}, `up to ${stream.when(status.time)}${stream.grain < DAY ? " UTC" : ""}`),
   ];
   const logo = svg(
     "svg",
@@ -69,20 +70,28 @@ export function topBar() {
   return h(
     "header.top",
     {},
-    h("a.brand", { href: address({ stream: state.stream?.name }) }, logo, words(PAGE_TITLE)),
+    h("a.brand", { href: address({ stream: stream?.name }) }, logo, words(PAGE_TITLE)),
     streamChoice(),
+    stream && tabs(),
     h("p.figures.note", {}, figures),
     source.live && healthPill(),
-    h("button.plain.theme", { "aria-label": "Switch between light and dark", onclick: switchTheme }, moon),
+    h("button.plain.theme", { "aria-label": "Switch between light and dark", onclick: switchColours }, moon),
   );
 }
 
-export const message = (title, ...content) => h("section.panel.message", {}, h("h1", {}, title), content);
-
-/** A warning above data that has stopped moving. */
-export function warning() {
-  const [tone, name, explanation] = healthOf();
-  return explanation && h(`p.warning.${tone}`, { role: "alert" }, h("strong", {}, `${name}. `), explanation);
+export function tokenForm() {
+  const onsubmit = (event) => {
+    event.preventDefault();
+    keepToken("read", new FormData(event.target).get("token").trim());
+    reload();
+  };
+  const token = field("Token", { type: "password", name: "token", required: true, autofocus: true, autocomplete: "current-password" });
+  return message(
+    "This tracker asks for its token",
+    h("p", {}, "It is the setting http.token, and may have changed."),
+    h("form.tools", { onsubmit }, token, h("button.primary", {}, "Open")),
+    tokenFor("read") && h("p.refusal", { role: "alert" }, "The tracker refused the token that was given last."),
+  );
 }
 
 export function withoutStream() {

@@ -14,10 +14,10 @@ export function labelsOf(bands, width) {
   const measured = bands.map((band) => [band, highest(band.top.map((level, index) => band.bottom[index] - level))]);
   const labels = [];
   for (const [band, thickest] of measured.sort((one, other) => other[1] - one[1])) {
-    for (const form of formsOf(band.topic.label, thickest)) {
+    for (const form of formsOf(band.subject.label, thickest)) {
       const place = roomiest(band, thickest, form, width, labels);
       if (!place) continue;
-      labels.push({ ...form, ...place, id: band.topic.id });
+      labels.push({ ...form, ...place, subject: band.subject });
       break;
     }
   }

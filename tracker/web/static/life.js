@@ -1,30 +1,24 @@
 // A topic's events in plain words.
 
+import { kindOf } from "./alarm.js";
 import { h } from "./dom.js";
 import { counted, whole } from "./format.js";
-import { panel, surgeText, topicLink, words } from "./parts.js";
-import { PAGE_ROWS, change, state } from "./state.js";
-
-export const kindOf = (event) => event.type.split(".").at(-1);
-export const chips = (keywords, kind = "kept") => keywords.map((keyword) => h(`bdi.chip.${kind}`, {}, keyword));
-
-export function quotations(examples) {
-  const quotation = ({ id, text }) => h("li", {}, text && h("p", { dir: "auto" }, text), h("p.note", {}, "id ", words(id)));
-  return h("ul.examples", {}, examples.map(quotation));
-}
+import { chips, episodeAddress, moreButton, panel, severityBadge, surgeText, topicLink, words, written } from "./parts.js";
+import { PAGE_ROWS, state, unfold } from "./state.js";
+import { textList } from "./texts.js";
 
 function keywordChange(earlier, now) {
   const missing = (from, other) => from.filter((word) => !other.some((each) => each.toLowerCase() === word.toLowerCase()));
   const [added, dropped] = [missing(now, earlier), missing(earlier, now)];
-  const tagged = (tag, keywords) => keywords.map((keyword) => h(`${tag}.chip`, { dir: "auto" }, keyword));
+  const tagged = (tag, keywords) => keywords.map((keyword) => written(`${tag}.chip`, keyword));
   return h("p.chips", {}, tagged("ins", added), chips(missing(now, added)), tagged("del", dropped));
 }
 
-const firstQuotation = ({ examples }) => examples[0]?.text && h("p.quote", { dir: "auto" }, examples[0].text);
+const firstQuotation = ({ examples }) => examples[0]?.text && written("p.quote", examples[0].text);
 
 const TELLINGS = {
   emerged: (data) => [
-    data.initial ? "Found in the starting set" : data.parent == null ? "Emerged" : ["Split off ", topicLink(data.parent)],
+    data.initial ? "Found in the starting set" : data.parent == null ? "Emerged" : ["Grew out of ", topicLink(data.parent)],
     h("p.chips", {}, chips(data.keywords)),
   ],
   surged: (data) => [data.rate ? `Rose to ${surgeText(data.rate)}` : "Surged", firstQuotation(data)],
@@ -33,29 +27,35 @@ const TELLINGS = {
   retired: (data) => [data.lifetime ? `Retired after ${counted(data.lifetime.texts, "text")}` : "Retired"],
   revived: (data) => ["Came back", firstQuotation(data)],
   grouped: (data) => [data.theme == null ? "Left its theme" : ["Joined the theme ", words(data.theme_label)]],
+  renamed: (data) => [data.name ? ["Named ", words(data.name)] : "Named by its keywords again"],
+  muted: () => ["Muted"],
+  unmuted: () => ["Unmuted"],
+  unmerged: (data) => [["Parted from ", topicLink(data.parent), ", to go on with ", topicLink(data.earlier_topic)]],
 };
 
-export const headlineOf = (event) => TELLINGS[kindOf(event)](event.data)[0];
-
-function lifeEntry(event) {
+function lifeEntry(event, topic) {
   const { data } = event;
   const [headline, body] = TELLINGS[kindOf(event)](data);
-  const badge = data.severity && !data.initial && h(`span.badge.${data.severity}`, {}, `${data.severity} severity`);
-  const when = h("p.note", {}, state.stream.when(event.time, data.position));
-  const what = h("div", {}, h("p", {}, h("strong", {}, headline), " ", badge), body);
-  return h(`li.${kindOf(event)}`, { "data-key": event.id }, when, what);
+  const isNews = data.severity && !data.initial;
+  const when = state.stream.when(event.time, data.position);
+  return h(
+    `li.${kindOf(event)}`,
+    { "data-key": event.id, tabindex: -1 },
+    h("p.note", {}, isNews ? h("a", { href: episodeAddress({ subject: topic, first: data }), title: "The texts that raised it" }, when) : when),
+    h("div", {}, h("p", {}, h("strong", {}, headline), " ", isNews && severityBadge(data.severity)), body),
+  );
 }
 
-export function life({ events }) {
-  const hidden = events.length - state.eventRows;
-  const more = () => change({ eventRows: state.eventRows + 5 * PAGE_ROWS });
+export function life(topic, events) {
+  const { eventRows } = state.shown;
+  const more = () => unfold({ eventRows: eventRows + 5 * PAGE_ROWS });
   return panel(
     "life",
     "Its life",
     "Newest first",
     null,
-    h("ol", {}, events.slice(-state.eventRows).reverse().map(lifeEntry)),
-    hidden > 0 && h("button.plain.more", { onclick: more }, `Show more of the earlier ${whole(hidden)}`),
+    h("ol", {}, events.slice(-eventRows).reverse().map((event) => lifeEntry(event, topic))),
+    events.length > eventRows && moreButton(`Show more of the earlier ${whole(events.length - eventRows)}`, "li", more),
   );
 }
 
@@ -90,7 +90,7 @@ function birthStory({ time, data }) {
   return [`${opening} had something in common that `, topicLink(data.parent), " did not explain."];
 }
 
-export function birth({ events }) {
+export function birth(events) {
   const why = (...content) => panel("birth", "Why it is a topic", null, null, ...content);
   const event = events.find((each) => kindOf(each) === "emerged");
   if (!event) return why(h("p.note", {}, "Its birth is older than the history that is kept."));
@@ -98,6 +98,6 @@ export function birth({ events }) {
   return why(
     h("p", {}, birthStory(event)),
     data.evidence && !data.initial && reasons(data.evidence),
-    data.examples.length > 0 && [h("h3", {}, "Among its first texts"), quotations(data.examples.slice(0, 3))],
+    data.examples.length > 0 && [h("h3", {}, "Among its first texts"), textList(data.examples.slice(0, 3))],
   );
 }

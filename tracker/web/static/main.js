@@ -1,49 +1,42 @@
 // The page's loop: load what the address asks for, draw it, and on a live page look again.
 
+import { route } from "./address.js";
 import { h, patch } from "./dom.js";
 import { clamp } from "./format.js";
-import { collecting, message, titleOf, topBar, warning, withoutStream } from "./frame.js";
-import { news } from "./news.js";
+import { PAGE_TITLE, applyColours, topBar } from "./frame.js";
+import { content, contentTitle } from "./pages.js";
 import { hideTooltip, isDragging } from "./plot.js";
 import { source } from "./source.js";
-import { PAGE_ROWS, address, chosenRange, redraw, route, state } from "./state.js";
+import { redraw, state } from "./state.js";
 import { Stream } from "./stream.js";
-import { streamgraph } from "./streamgraph.js";
-import { topicTable } from "./table.js";
-import { topicView } from "./topic.js";
+import { moved } from "./trail.js";
 
 const QUICKEST_POLL = 1000;
 const SLOWEST_POLL = 10_000;
 
-// Where the reader left the overview.
-let overview = { stream: null, address: "", scroll: 0 };
 let loads = 0;
+let visited = route();
+let onceDrawn = null;
 
-function content() {
-  const { stream, detail } = state;
-  const { topic } = route();
-  if (!stream) return withoutStream();
-  if (topic != null) {
-    const href = overview.stream === stream.name ? overview.address : address({ stream: stream.name });
-    const unknown = () => message(`No topic ${topic}`, h("p", {}, "This stream never had it, or has forgotten it."));
-    const answered = state.connected && state.process.state !== "stalled";
-    const view = detail?.topic.id === topic ? topicView(detail) : answered && unknown();
-    return [warning(), h("a.back", { href }, "← All topics"), view];
-  }
-  if (stream.status.starting_texts_needed > 0 && !stream.topics.size && state.process.state !== "finished") {
-    return [warning(), collecting(stream.status)];
-  }
-  const range = chosenRange();
-  return [warning(), news(range), streamgraph(range), topicTable(range)];
+/** Whether what is loaded is what the address asks for. */
+function isLoaded() {
+  const { stream, topic } = route();
+  return state.stream && [null, state.stream.name].includes(stream) && [null, state.detail?.topic.id].includes(topic);
 }
 
 function draw() {
-  if (isDragging() || (!state.process && state.connected)) return;
+  if (isDragging() || (!state.process && !state.trouble)) return;
   const focused = document.activeElement;
   patch(document.getElementById("app"), [topBar(), h("main", {}, content())]);
   // A row that moves loses the focus.
   if (focused !== document.activeElement) focused?.focus({ preventScroll: true });
-  document.title = titleOf();
+  document.title = [contentTitle(), PAGE_TITLE].filter(Boolean).join(" · ");
+}
+
+function drawLoaded() {
+  draw();
+  onceDrawn?.();
+  onceDrawn = null;
 }
 
 function defaultStream({ streams }) {
@@ -59,8 +52,7 @@ async function loaded() {
   // A loop that has stalled may hold the lock that the other answers need.
   if (process.state === "stalled") return { process };
   let { stream, detail } = state;
-  const moved = process.streams[name] !== stream?.status.position || process.state !== state.process?.state;
-  if (name !== stream?.name || moved) {
+  if (name !== stream?.name || process.versions[name] !== stream.version) {
     const data = await source.overview(name);
     [stream, detail] = [data ? new Stream(data) : null, null];
   }
@@ -71,16 +63,16 @@ async function loaded() {
 
 async function refresh() {
   const load = ++loads;
-  let found;
-  try {
-    found = { ...(await loaded()), connected: true };
-  } catch {
-    found = { connected: false };
-  }
+  const found = await loaded().then(
+    (news) => ({ ...news, trouble: null }),
+    (error) => ({ trouble: error.status === 401 ? "locked" : "disconnected" }),
+  );
   // The reader has gone elsewhere meanwhile.
   if (load !== loads) return;
   Object.assign(state, found);
-  redraw();
+  // Nothing of another stream stays under this one's address.
+  if (![null, state.stream?.name].includes(route().stream)) Object.assign(state, { stream: null, detail: null });
+  drawLoaded();
 }
 
 async function poll() {
@@ -90,22 +82,22 @@ async function poll() {
 }
 
 addEventListener("redraw", draw);
-addEventListener("resize", draw);
+addEventListener("resize", redraw);
+addEventListener("reload", refresh);
+addEventListener("scroll", hideTooltip);
+document.addEventListener("visibilitychange", () => !document.hidden && refresh());
 
-addEventListener("hashchange", async ({ oldURL }) => {
-  const left = new URL(oldURL).hash;
-  if (state.stream && !new URLSearchParams(left.slice(1)).has("topic")) {
-    overview = { stream: state.stream.name, address: left || address({ stream: state.stream.name }), scroll: scrollY };
-  }
-  state.eventRows = PAGE_ROWS;
+addEventListener("popstate", () => {
+  onceDrawn = moved(visited);
+  visited = route();
   hideTooltip();
-  await refresh();
-  scrollTo(0, route().topic == null && overview.stream === state.stream?.name ? overview.scroll : 0);
-  document.querySelector(".subject h1")?.focus({ preventScroll: true });
+  if (!isLoaded()) return refresh();
+  loads++;
+  drawLoaded();
 });
 
 addEventListener("keydown", (event) => {
-  if (event.target.matches("input, select")) return;
+  if (event.target.matches("input, select, textarea") || document.querySelector("dialog")) return;
   if (event.key === "Escape") document.querySelector("a.back")?.click();
   if (event.key === "/" && document.getElementById("search")) {
     event.preventDefault();
@@ -113,4 +105,7 @@ addEventListener("keydown", (event) => {
   }
 });
 
+// The browser would scroll before the page is drawn.
+history.scrollRestoration = "manual";
+applyColours();
 poll();

@@ -1,81 +1,90 @@
-// What has just emerged, surged or come back: a card for each topic, newest first.
+// What emerged, surged or came back: a card for each episode.
 
+import { chosen } from "./address.js";
 import { h, switcher } from "./dom.js";
-import { DAY, HOUR, MINUTE, colourOf, lengthOfTime, whole } from "./format.js";
-import { isAlarm, kindBadge, noticeText, noticesIn, sparkline, words } from "./parts.js";
+import { episodeSpan, episodesIn, isAlarm, newestFirst, worstFirst } from "./episodes.js";
+import { DAY, HOUR, MINUTE, clockOf, colourOf, counted, lengthOfTime, whole } from "./format.js";
+import { calm, episodeAddress, episodeBadge, episodeText, moreButton, sparkline, written } from "./parts.js";
 import { isNarrow, plotWidth } from "./plot.js";
-import { source } from "./source.js";
-import { change, state, topicAddress } from "./state.js";
+import { go, isRunning, state, unfold } from "./state.js";
 
-function newestPerTopic(notices) {
-  const newest = new Map();
-  for (const notice of [...notices].reverse()) {
-    const topic = state.stream.heir(notice.topic);
-    if (topic && !newest.has(topic)) newest.set(topic, notice);
-  }
-  return [...newest];
-}
+const ORDERS = [["newest", "Newest"], ["worst", "Worst"]];
 
-function ageText(notice) {
+function whenText({ first, worst }) {
   const { stream } = state;
-  const age = Date.now() - Date.parse(notice.time);
+  const [start, peak] = [first, worst].map(({ time }) => Date.parse(time));
+  const age = Date.now() - peak;
   // "Ago" would mislead on a backlog or an archive.
-  if (!source.live || !(age < 48 * HOUR) || Math.abs(Date.now() - stream.end) > HOUR) {
-    const yearOf = (time) => new Date(time).getUTCFullYear();
-    return stream.when(notice.time, notice.position, yearOf(notice.time) !== yearOf(stream.end));
+  if (isRunning() && stream.grain < DAY && age < 48 * HOUR && Math.abs(Date.now() - stream.end) < HOUR) {
+    return age < 2 * MINUTE ? "just now" : `${lengthOfTime(age)} ago`;
   }
-  return age < 2 * MINUTE ? "just now" : `${lengthOfTime(age)} ago`;
+  const yearOf = (time) => new Date(time).getUTCFullYear();
+  const began = stream.when(first.time, first.position, yearOf(start) !== yearOf(stream.end));
+  const rose = stream.timed && peak - start >= MINUTE && Math.floor(peak / DAY) === Math.floor(start / DAY);
+  return rose ? `${began}–${clockOf(peak)}` : began;
 }
 
-/** A surge in a topic's first days is part of its arrival. */
-function kindShown(topic, notice) {
+function card(episode, range) {
   const { stream } = state;
-  const age = stream.place(notice.time, notice.position) - stream.place(topic.first_time, topic.first_position);
-  const youth = stream.timed ? Math.min(2 * DAY, (stream.end - stream.start) / 4) : 500;
-  return !topic.initial && age < youth ? "emerged" : notice.kind;
-}
-
-function card([topic, notice], range) {
-  const { stream } = state;
-  const at = stream.place(notice.time, notice.position);
-  const reach = Math.max(range.to - at, (range.to - range.from) / 40);
-  const counts = stream.buckets({ from: at - 2 * reach, to: range.to }, 36).countsOf(topic.id);
+  const { subject, worst, at } = episode;
+  const reach = Math.max(Math.min(range.to - at, 10 * episodeSpan(stream)), (range.to - range.from) / 40);
+  const counts = stream.buckets({ from: at - reach, to: Math.min(at + reach, stream.end) }, 36).countsOf(subject);
   return h(
-    `a.card.coloured.${notice.severity}`,
-    { href: topicAddress(topic.id), "data-key": topic.id, style: colourOf(topic.id) },
-    h("div.line", {}, kindBadge(kindShown(topic, notice), notice.severity), h("span.note", {}, ageText(notice))),
-    h("h3", {}, words(notice.label)),
-    h("p.quote", { dir: "auto" }, notice.example ?? topic.keywords.join(" · ")),
-    h("div.line", {}, h("span.note", {}, noticeText(notice)), sparkline(topic.id, counts)),
+    `a.card.coloured.${episode.severity}`,
+    { href: episodeAddress(episode), "data-key": `${subject.key}-${episode.notices[0].position}`, "data-subject": subject.key, style: colourOf(subject.paint) },
+    h("div.line", {}, episodeBadge(episode), h("span.note", {}, whenText(episode))),
+    written("h3", subject.name ?? worst.label),
+    written("p.quote", worst.example ?? subject.keywords.join(" · ")),
+    h("div.line", {}, h("span.note", {}, episodeText(episode)), sparkline(subject.paint, counts)),
   );
 }
 
-export function news(range) {
-  const notices = noticesIn(range);
-  const [alarms, all] = [notices.filter(isAlarm), notices].map(newestPerTopic);
-  const level = alarms.length ? state.newsLevel : "all";
-  const items = level === "alarms" ? alarms : all;
-  const columns = Math.max(Math.floor(plotWidth() / 275), 1);
-  const room = state.newsRows * (isNarrow() ? 2 : columns);
-  const cards = items.slice(0, room).map((item) => card(item, range));
+/** Alarms begin after the starting set, so a stream that is mostly that must not look calm. */
+function startingSetNote() {
+  const { startingSet, status } = state.stream;
+  if (2 * startingSet < status.position) return null;
+  const which = startingSet < status.position ? `The first ${whole(startingSet)} of ${whole(status.position)} texts` : `All ${counted(startingSet, "text")}`;
+  return h(
+    "p.warning.idle",
+    {},
+    h("strong", {}, `${which} went into the starting set, which raises no alarms. `),
+    "Topics that begin part of the way through it show as new. For alarms, lower model.starting_set.",
+  );
+}
+
+/** Of all topics, or of a theme's. */
+export function news(range, theme) {
+  const { stream, shown } = state;
+  const all = episodesIn(range).filter(({ subject }) => !theme || stream.heir(subject).theme === theme.id);
+  const alarms = all.filter(isAlarm);
   const levels = [["alarms", `Alarms ${whole(alarms.length)}`], ["all", `All ${whole(all.length)}`]];
+  const level = alarms.length ? chosen("level", levels) : "all";
+  const isPresent = isRunning() && range.to >= stream.end;
+  const order = chosen("first", isPresent ? ORDERS : ORDERS.toReversed());
+  const episodes = (level === "alarms" ? alarms : all).sort(order === "worst" ? worstFirst : newestFirst);
+  const across = Math.max(Math.floor(plotWidth() / 275), 1);
+  const room = shown.newsRows * (isNarrow() ? 2 : across);
+  const title = isPresent ? "What’s new" : "What happened";
+  const note = startingSetNote();
   return h(
     "section.news",
-    { "data-key": "news", "aria-label": "What’s new" },
+    { "data-key": "news", "aria-label": title },
     h(
       "header",
       {},
-      h("h2", {}, range.to >= state.stream.end ? "What’s new" : "New in this range"),
+      h("h2", {}, title),
       h(
         "div.tools",
         {},
-        state.newsRows > 1 && h("button.plain", { "data-key": "fewer", onclick: () => change({ newsRows: 1 }) }, "Fewer"),
-        items.length > room && h("button.plain", { onclick: () => change({ newsRows: state.newsRows + 3 }) }, "Earlier"),
-        alarms.length > 0 && switcher("Severity", levels, level, (newsLevel) => change({ newsLevel })),
+        shown.newsRows > 1 && h("button.plain", { "data-key": "fewer", onclick: () => unfold({ newsRows: 1 }) }, "Fewer"),
+        episodes.length > room && moreButton("More", ".card", () => unfold({ newsRows: shown.newsRows + 3 }), "inline"),
+        episodes.length > 1 && switcher("Cards first", ORDERS, order, (first) => go({ first })),
+        alarms.length > 0 && switcher("Severity", levels, level, (level) => go({ level })),
       ),
     ),
-    items.length
-      ? h("div.cards", { style: `--columns: ${Math.min(columns, Math.max(items.length, 2))}` }, cards)
-      : h("p.calm", {}, "Nothing has emerged or surged in this range."),
+    note,
+    episodes.length
+      ? h("div.cards", { style: `--columns: ${Math.min(across, Math.max(episodes.length, 2))}` }, episodes.slice(0, room).map((each) => card(each, range)))
+      : !note && calm("Nothing has emerged or surged in this range."),
   );
 }

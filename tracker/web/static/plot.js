@@ -1,9 +1,10 @@
 // What both charts share: the axis, the markers, zoom by pointer and keyboard, and the tooltip.
 
-import { h, patch, svg, switcher } from "./dom.js";
+import { patch, svg } from "./dom.js";
 import { DAY, HOUR, MINUTE, SECOND, clamp, clockOf, dayOf, monthOf, whole } from "./format.js";
+import { chooseRange, zoomed } from "./range.js";
 import { mound, smoothed } from "./shapes.js";
-import { chooseRange, state } from "./state.js";
+import { state } from "./state.js";
 
 export const AXIS_HEIGHT = 24;
 export const MARKER_HEIGHT = 20;
@@ -15,8 +16,6 @@ export const ROUND_TIMES = [
   ...[1, 2, 3, 6, 12].map((count) => count * HOUR),
   ...[1, 2, 7, 14].map((count) => count * DAY),
 ];
-const TIME_PRESETS = [[HOUR, "1h"], [6 * HOUR, "6h"], [DAY, "1d"], [7 * DAY, "7d"], [30 * DAY, "30d"], [90 * DAY, "90d"]];
-const POSITION_PRESETS = [[1e3, "1k"], [1e4, "10k"], [1e5, "100k"], [1e6, "1M"]];
 
 export const isNarrow = () => innerWidth < 700;
 /** The inside of a panel, as page.css lays it out. */
@@ -28,7 +27,7 @@ export function roundNumber(least) {
 }
 
 function ticksOf({ from, to }, width) {
-  const least = ((to - from) * TICK_ROOM) / width;
+  const least = Math.max(((to - from) * TICK_ROOM) / width, state.stream.grain);
   const step = state.stream.timed ? ROUND_TIMES.find((each) => each >= least) : roundNumber(least);
   const ticks = [];
   if (!step) {
@@ -47,9 +46,9 @@ function ticksOf({ from, to }, width) {
 
 export const pixelOf = (at, { from, to }, width) => ((at - from) / (to - from)) * width;
 
-/** A sign above the chart for an event: a triangle for a birth or revival, a diamond for a surge. */
+/** A sign above the chart for an event: a triangle for a birth or revival, a diamond for the rest. */
 export function marker(x, kind, attributes) {
-  const shape = kind === "surged" ? "m0,-6 5,6 -5,6 -5,-6z" : "m-5.5,-5 11,0 -5.5,10z";
+  const shape = ["emerged", "revived"].includes(kind) ? "m-5.5,-5 11,0 -5.5,10z" : "m0,-6 5,6 -5,6 -5,-6z";
   return svg("path.marker", { d: `M${clamp(x, 5, plotWidth() - 5).toFixed(1)},9${shape}`, ...attributes });
 }
 
@@ -66,12 +65,6 @@ function showTooltip(content, x, y) {
   tooltip.style.cssText = `left: ${left}px; top: ${Math.min(y + 16, innerHeight - tooltip.offsetHeight - 4)}px`;
 }
 
-function zoomed({ from, to }, factor) {
-  // At the newest text, stay there.
-  const centre = to >= state.stream.end && factor < 1 ? to : (from + to) / 2;
-  return { from: centre - (centre - from) * factor, to: centre + (to - centre) * factor };
-}
-
 const panned = ({ from, to }, share) => ({ from: from + (to - from) * share, to: to + (to - from) * share });
 
 function steer(event, range) {
@@ -85,23 +78,29 @@ function steer(event, range) {
   };
   if (!moves[event.key] || event.ctrlKey || event.metaKey || event.altKey) return;
   event.preventDefault();
-  chooseRange(moves[event.key]);
+  chooseRange(moves[event.key], { replace: event.repeat });
 }
 
 // It outlives the elements' handlers, which each redraw replaces.
 let drag = null;
 export const isDragging = () => drag !== null;
 
-/** Handlers with which a drag across an SVG chooses a range within `extent`. */
-function dragging(extent, width, { click, hover }) {
+/**
+ * Handlers with which a drag across an SVG chooses a range within `extent`.
+ * `swept` gives the range for the places where the drag began and where it is.
+ */
+function dragging(extent, width, { swept, click, hover }) {
   const xOf = (event) => clamp(event.clientX - event.currentTarget.getBoundingClientRect().left, 0, width);
   const placeOf = (x) => extent.from + (x / width) * (extent.to - extent.from);
-  const select = (event, from, to) => {
-    event.currentTarget.querySelector(".selection").style.cssText = `x: ${from}px; width: ${to - from}px`;
+  const rangeOf = (event) => swept(placeOf(drag.x), placeOf(xOf(event)));
+  const select = (event, range) => {
+    const [left, right] = [range.from, range.to].map((at) => pixelOf(at, extent, width));
+    event.currentTarget.querySelector(".selection").style.cssText = `x: ${left}px; width: ${right - left}px`;
   };
+  const tell = (event, target) => showTooltip(hover?.(target, placeOf(xOf(event))), event.clientX, event.clientY);
   const end = (event) => {
     drag = null;
-    select(event, 0, 0);
+    select(event, { from: extent.from, to: extent.from });
     hideTooltip();
   };
   return {
@@ -109,21 +108,20 @@ function dragging(extent, width, { click, hover }) {
       if (event.button) return;
       drag = { x: xOf(event), target: event.target };
       event.currentTarget.setPointerCapture(event.pointerId);
+      hideTooltip();
     },
-    onpointermove(event) {
-      if (drag) select(event, Math.min(drag.x, xOf(event)), Math.max(drag.x, xOf(event)));
-      showTooltip(!drag && hover?.(event.target, placeOf(xOf(event))), event.clientX, event.clientY);
-    },
+    onpointermove: (event) => (drag ? select(event, rangeOf(event)) : tell(event, event.target)),
     onpointerup(event) {
       if (!drag) return;
-      const { x, target } = drag;
-      const [from, to] = [x, xOf(event)].sort((one, other) => one - other);
+      const [{ x, target }, range] = [drag, rangeOf(event)];
       end(event);
-      if (to - from > 6) chooseRange({ from: placeOf(from), to: placeOf(to) });
-      else click?.(target, placeOf(x));
+      if (Math.abs(xOf(event) - x) > 6) return chooseRange(range);
+      // A finger can't hover, so its tap tells what is there.
+      tell(event, target);
+      click?.(target, placeOf(x));
     },
     onpointercancel: end,
-    onpointerleave: hideTooltip,
+    onpointerleave: (event) => event.pointerType !== "touch" && hideTooltip(),
   };
 }
 
@@ -139,42 +137,33 @@ export function plot({ range, height, description, hover, click }, ...content) {
     ];
   };
   const access = { tabindex: 0, role: "img", "aria-label": `${description} Plus and minus zoom, arrows move, 0 shows all.` };
+  const swept = (began, at) => ({ from: Math.min(began, at), to: Math.max(began, at) });
   return svg(
     "svg.plot",
-    { width, height, ...access, onkeydown: (event) => steer(event, range), ...dragging(range, width, { hover, click }) },
+    { width, height, ...access, onkeydown: (event) => steer(event, range), ...dragging(range, width, { swept, hover, click }) },
     svg("g.axis", {}, ticksOf(range, width).map(tick)),
     content,
     svg("rect.selection", { height: height - AXIS_HEIGHT }),
   );
 }
 
-/** The whole stream in small, with the chosen range on it. It shows one topic's texts, or all. */
-export function rangeMap(range, topic) {
+/** The whole stream in small, on which the chosen range can be moved. It shows one subject's texts, or all. */
+export function rangeMap(range, subject) {
   const { stream } = state;
+  if (range.last === 0) return null;
   const [width, extent] = [plotWidth(), { from: stream.start, to: stream.end }];
   const buckets = stream.buckets(extent, Math.ceil(width / 4));
   const [left, right] = [range.from, range.to].map((at) => pixelOf(at, extent, width));
-  const half = (range.to - range.from) / 2;
-  const click = (target, at) => chooseRange({ from: at - half, to: at + half });
+  const swept = (began, at) => {
+    const held = began >= range.from && began <= range.to ? began : (range.from + range.to) / 2;
+    return stream.bounded(range.from + at - held, range.to + at - held);
+  };
+  const click = (target, at) => chooseRange(swept(at, at));
   return svg(
     "svg.map",
-    { width, height: MAP_HEIGHT, "aria-hidden": "true", ...dragging(extent, width, { click }) },
-    svg("path", { d: mound(smoothed(topic == null ? buckets.texts : buckets.countsOf(topic), 1), width, MAP_HEIGHT) }),
-    range.last !== 0 && svg("rect.chosen", { x: left, y: 0.5, width: Math.max(right - left, 3), height: MAP_HEIGHT - 1, rx: 3 }),
+    { width, height: MAP_HEIGHT, "aria-hidden": "true", ...dragging(extent, width, { swept, click }) },
+    svg("path", { d: mound(smoothed(subject ? buckets.countsOf(subject) : buckets.texts, 1), width, MAP_HEIGHT) }),
+    svg("rect.chosen", { x: left, y: 0.5, width: Math.max(right - left, 3), height: MAP_HEIGHT - 1, rx: 3 }),
     svg("rect.selection", { height: MAP_HEIGHT }),
-  );
-}
-
-export function rangeButtons(range, ...others) {
-  const { stream } = state;
-  const presets = (stream.timed ? TIME_PRESETS : POSITION_PRESETS).filter(([span]) => span < stream.end - stream.start);
-  const zoom = (name, text, factor) =>
-    h("button", { "aria-label": name, title: name, onclick: () => chooseRange(zoomed(range, factor)) }, text);
-  return h(
-    "div.tools",
-    {},
-    others,
-    switcher("Range", [...presets.slice(-4), [0, "All"]], range.last, (last) => chooseRange({ last })),
-    h("div.switcher", {}, zoom("Zoom out", "−", 2), zoom("Zoom in", "+", 0.5)),
   );
 }

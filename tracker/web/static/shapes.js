@@ -22,12 +22,12 @@ export function smoothed(values, sigma) {
  * Old topics lie inside and new ones outside, on the baseline of least wiggle (Byron and Wattenberg, 2008).
  */
 export function stack(bands, from, to) {
-  // The side follows from the id, so that a band stays where it is while others come and go.
-  const side = (band) => (band.topic.id % 2 ? band.topic.id : -band.topic.id);
+  // The side follows from the paint, so that a band stays where it is while others come and go.
+  const side = (band) => (band.subject.paint % 2 ? band.subject.paint : -band.subject.paint);
   bands.sort((one, other) => side(one) - side(other));
   // Neighbours of like colour would read as one band.
   for (let index = 1; index < bands.length; index++) {
-    const unlike = bands.slice(index, index + 3).findIndex((band) => !lookAlike(band.topic.id, bands[index - 1].topic.id));
+    const unlike = bands.slice(index, index + 3).findIndex((band) => !lookAlike(band.subject.paint, bands[index - 1].subject.paint));
     if (unlike > 0) bands.splice(index, 0, ...bands.splice(index + unlike, 1));
   }
   const totals = bands[0].heights.map((_, index) => sum(bands.map((band) => band.heights[index])));

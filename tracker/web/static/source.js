@@ -1,32 +1,54 @@
-// Where the data comes from: the API, or the blocks that a report carries.
+// Where the data comes from: the API, or what a report carries.
 
-const block = (name) => JSON.parse(document.getElementById(`data-${name}`).textContent);
+import { parameters } from "./address.js";
+import { isReport, reportSource } from "./report.js";
+import { stored } from "./state.js";
 
-const reportSource = {
-  live: false,
-  details: new Map(),
-  status: async () => block("status"),
-  overview: async (stream) => block(`overview-${block("streams").indexOf(stream)}`),
-  async topic(stream, id) {
-    if (!this.details.has(stream)) this.details.set(stream, block(`topics-${block("streams").indexOf(stream)}`));
-    return this.details.get(stream)[id];
-  },
-};
+const PATIENCE = 15_000;
+const tokens = { read: stored("sessionStorage", "read-token"), write: stored("sessionStorage", "write-token") };
 
-async function fetched(path, query = {}) {
+export const tokenFor = (right) => tokens[right] ?? "";
+
+export function keepToken(right, token) {
+  tokens[right] = token;
+  stored("sessionStorage", `${right}-token`, token);
+}
+
+/** A refusal is thrown with its reason and its `status`. */
+async function requested(path, query = {}, { token = tokens.read, headers, ...options } = {}) {
   // The page's own address may hold a user name and password, which fetch refuses.
-  const url = new URL(`api/${path}?${new URLSearchParams(query)}`, location.origin + location.pathname);
-  const response = await fetch(url, { signal: AbortSignal.timeout(15_000) });
-  if (response.status === 404) return undefined;
-  if (!response.ok) throw new Error(`${path}: ${response.status}`);
-  return response.json();
+  const url = new URL(`api/${path}?${parameters(query)}`, location.origin + location.pathname);
+  // This keeps the browser from asking for a password by itself.
+  headers = { ...headers, "x-requested-with": "fetch" };
+  if (token) headers.authorization = `Bearer ${String.fromCharCode(...new TextEncoder().encode(token))}`;
+  const response = await fetch(url, { signal: AbortSignal.timeout(PATIENCE), headers, ...options }).catch(() => {
+    throw new Error("The tracker doesn’t answer.");
+  });
+  if (response.ok) return response;
+  const { error = `The server answered ${response.status}.` } = await response.json().catch(() => ({}));
+  throw Object.assign(new Error(error), { status: response.status });
+}
+
+const fetched = async (...request) => (await requested(...request)).json();
+
+function unlessUnknown(error) {
+  if (error.status !== 404) throw error;
 }
 
 const liveSource = {
   live: true,
   status: () => fetched("status"),
-  overview: (stream) => fetched("overview", { stream }),
-  topic: (stream, id) => fetched(`topics/${id}`, { stream }),
+  overview: (stream) => fetched("overview", { stream }).catch(unlessUnknown),
+  topic: (stream, id) => fetched(`topics/${id}`, { stream }).catch(unlessUnknown),
+  texts: (query) => fetched("texts", query),
+  breakdown: (query) => fetched("breakdown", query),
+  topicsOfTexts: (query) => fetched("archive/topics", query),
+  digest: (query) => fetched("digest", query),
+  exported: async (query) => (await requested("texts/export", query, { signal: null })).blob(),
+  command(command) {
+    const body = { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(command) };
+    return fetched("commands", {}, { ...body, token: tokens.write || tokens.read });
+  },
 };
 
-export const source = document.getElementById("data-status") ? reportSource : liveSource;
+export const source = isReport ? reportSource : liveSource;

@@ -1,64 +1,44 @@
-// What the page shows. The address holds the part that is worth sharing: stream, topic and range.
+// What the page has loaded, and how views change what it shows.
 
-import { DAY } from "./format.js";
-import { source } from "./source.js";
+import { address, route } from "./address.js";
 
 export const PAGE_ROWS = 20;
+
+/** How far the reader has unfolded a page's lists. */
+export const folded = () => ({ rows: PAGE_ROWS, newsRows: 1, eventRows: PAGE_ROWS, wholeTexts: [] });
 
 export const state = {
   process: null,
   stream: null,
   detail: null,
-  connected: true,
-  search: "",
-  only: "all",
-  sort: { column: "texts", sign: -1 },
-  rows: PAGE_ROWS,
-  leading: "changing",
-  newsLevel: "alarms",
-  newsRows: 1,
-  eventRows: PAGE_ROWS,
+  trouble: null, // "disconnected" or "locked"
+  shown: folded(),
   copied: null,
 };
 
 export const redraw = () => dispatchEvent(new Event("redraw"));
+export const reload = () => dispatchEvent(new Event("reload"));
 
-export function change(changes) {
-  Object.assign(state, changes);
+export function unfold(changes) {
+  Object.assign(state.shown, changes);
   redraw();
 }
 
-export function route() {
-  const values = new URLSearchParams(location.hash.slice(1));
-  const number = (name) => (/^-?\d{1,15}$/.test(values.get(name)) ? Number(values.get(name)) : null);
-  const numbers = ["topic", "from", "to", "last"].map((name) => [name, number(name)]);
-  return { stream: values.get("stream"), ...Object.fromEntries(numbers) };
+/** Change part of the address. Typing replaces the last step of the history, and anything else adds one. */
+export function go(changes, { replace = false } = {}) {
+  const target = address({ ...route(), stream: state.stream.name, ...changes });
+  if (target === location.hash) return;
+  history[replace ? "replaceState" : "pushState"](null, "", target);
+  dispatchEvent(new Event("popstate"));
 }
 
-export function address(values) {
-  return `#${new URLSearchParams(Object.entries(values).filter(([, value]) => value != null))}`;
-}
+export const isRunning = () => state.process.state !== "finished";
 
-export const topicAddress = (topic) => address({ stream: state.stream.name, topic });
-
-/** The chosen range. `last` follows the newest text, and 0 is the whole stream. */
-export function chosenRange(fallback) {
-  const { stream } = state;
-  const { from, to, last } = route();
-  if (from != null && to != null) return stream.bounded(from, to);
-  if (last == null && fallback) return stream.bounded(fallback.from, fallback.to);
-  const span = last ?? (source.live && stream.timed && state.process.state !== "finished" ? 30 * DAY : 0);
-  if (span <= 0 || span >= stream.end - stream.start) return { from: stream.start, to: stream.end, last: 0 };
-  return { ...stream.bounded(stream.end - span, stream.end), last: span };
-}
-
-export function chooseRange({ from, to, last }) {
-  const { stream } = state;
-  if (last == null) {
-    ({ from, to } = stream.bounded(from, to));
-    if (to >= stream.end) last = from <= stream.start ? 0 : Math.round(to - from);
+/** A browser's storage, which it may refuse to a file or a frame. Without a value, this reads. */
+export function stored(storage, name, value) {
+  try {
+    return value === undefined ? window[storage].getItem(name) : window[storage].setItem(name, value);
+  } catch {
+    return null;
   }
-  const range = last == null ? { from: Math.round(from), to: Math.round(to) } : { last };
-  history.replaceState(null, "", address({ stream: stream.name, topic: route().topic, ...range }));
-  redraw();
 }

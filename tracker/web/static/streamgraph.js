@@ -1,50 +1,66 @@
-// Topics over time as a river of bands.
+// Topics and themes over time as a river of bands.
 
+import { chosen } from "./address.js";
 import { h, svg, switcher } from "./dom.js";
+import { episodesIn, isAlarm, kindOfEpisode, markable } from "./episodes.js";
 import { DAY, clamp, colourOf, counted, dayOf, highest, momentOf, percent, sum, whole } from "./format.js";
 import { labelsOf, lineOffset } from "./labels.js";
-import { isAlarm, kindBadge, matchingTopics, noticeText, noticesIn, panel, swatch, words } from "./parts.js";
-import { AXIS_HEIGHT, MARKER_HEIGHT, isNarrow, marker, pixelOf, plot, plotWidth, rangeButtons, rangeMap } from "./plot.js";
+import { episodeAddress, episodeTooltip, panel, swatch, words, written } from "./parts.js";
+import { AXIS_HEIGHT, MARKER_HEIGHT, isNarrow, marker, pixelOf, plot, plotWidth, rangeMap } from "./plot.js";
+import { rangeButtons, subjectAddress } from "./range.js";
+import { matchingTopics, searched } from "./search.js";
 import { outline, smoothed, stack } from "./shapes.js";
-import { change, state, topicAddress } from "./state.js";
+import { go, state } from "./state.js";
+import { grouped, groupingSwitcher, isOpen } from "./themes.js";
 
 const PIXELS_PER_BUCKET = 3;
 const CANDIDATES = 400;
 const MARKED_RISE = 1.5;
+// A theme with more of the range's texts would hide what happens within it.
+const LARGEST_THEME = 1 / 3;
 const RANKING_BUCKETS = 60;
 const LEADS = [["changing", "Most changing"], ["biggest", "Biggest"]];
 const HINTS = [
-  "A band is as thick as its topic is busy. ▼\u00a0new or back, ◆\u00a0surge.",
-  "Drag to zoom; click a band for its topic.",
+  "A band is as thick as it is busy. Alarms: ▼\u00a0new or back, ◆\u00a0surge.",
+  "Drag to zoom; click a band or a sign to open it.",
 ];
 
-/** How far a topic's counts rise above its usual share: their Poisson deviance, where they are higher. */
-function unrestOf(topic, counts, texts, range) {
+/** How far a subject's counts rise above its usual share: their Poisson deviance, where they are higher. */
+function unrestOf(subject, counts, texts, range) {
   const { stream } = state;
   // The first topics are broad until others take their texts. That is no rise, and would dwarf the real ones.
   const opening = range.from <= stream.start && texts[0] ? counts[0] / texts[0] : 0;
-  const share = MARKED_RISE * Math.max(topic.texts / stream.status.position, opening);
+  const share = MARKED_RISE * Math.max((subject.texts || sum(counts)) / stream.status.position, opening);
   const deviance = (count, usual) => (count > usual && usual > 0 ? count * Math.log(count / usual) - count + usual : 0);
   // The last term ranks those that don't rise at all.
   return sum(counts.map((count, index) => deviance(count, share * texts[index]))) + sum(counts) * 1e-9;
 }
 
-/** The topics that matter in a range: those that change most or raised an alarm, or else the biggest. */
-function bandsOf(range, alarms) {
+/** What could have a band. No text is in two of them. */
+function subjectsIn(overall, among) {
+  const topics = new Set(matchingTopics(among).filter((topic) => overall.totalOf(topic) >= 0.5));
+  const distinct = [...topics].filter((topic) => topic.into == null || !topics.has(state.stream.heir(topic)));
+  const isSplit = (theme) => isOpen(theme) || overall.totalOf(theme) > LARGEST_THEME * overall.texts[0];
+  return grouped(distinct).flatMap((subject) => (subject.members && isSplit(subject) ? subject.members : subject));
+}
+
+const topicsIn = (subject) => subject.members ?? [subject];
+
+/** The subjects that matter in a range: those that change most or raised an alarm, or else the biggest. */
+function bandsOf(range, among, alarms) {
   const { stream } = state;
   const [overall, coarse] = [1, RANKING_BUCKETS].map((count) => stream.buckets(range, count));
-  const alarmed = new Set(alarms.map((notice) => stream.heir(notice.topic)?.id));
-  const changing = state.leading === "changing";
-  const weight = (topic) => (changing && alarmed.has(topic.id) ? 2 : 1);
+  const alarmed = new Set(alarms.map(({ subject }) => stream.heir(subject)));
+  const changing = chosen("lead", LEADS) === "changing";
+  const weight = (subject) => (changing && topicsIn(subject).some((each) => alarmed.has(each)) ? 2 : 1);
   const best = (bands, count, worthOf) => {
-    for (const band of bands) band.worth = worthOf(band) * weight(band.topic);
+    for (const band of bands) band.worth = worthOf(band) * weight(band.subject);
     return bands.sort((one, other) => other.worth - one.worth).slice(0, count);
   };
-  const all = matchingTopics().map((topic) => ({ topic, total: overall.totalOf(topic.id) }));
-  const candidates = best(all.filter(({ total }) => total >= 0.5), CANDIDATES, ({ total }) => total);
+  const all = subjectsIn(overall, among).map((subject) => ({ subject, total: overall.totalOf(subject) }));
   const texts = smoothed(coarse.texts, 1);
-  const unrest = ({ topic }) => unrestOf(topic, smoothed(coarse.countsOf(topic.id), 1), texts, range);
-  return best(candidates, isNarrow() ? 12 : 26, changing ? unrest : ({ total }) => total);
+  const unrest = ({ subject }) => unrestOf(subject, smoothed(coarse.countsOf(subject), 1), texts, range);
+  return best(best(all, CANDIDATES, ({ total }) => total), isNarrow() ? 12 : 26, changing ? unrest : ({ total }) => total);
 }
 
 /** As a share of the range: wide enough to hide chance, and the rhythm of days or weeks where there are many. */
@@ -59,95 +75,79 @@ const textsIn = (bands) => sum(bands.map(({ total }) => total));
 /** The bands with their `heights`, less those too thin to see or point at. */
 function shaped(bands, range, buckets) {
   const sigma = blurOf(range, textsIn(bands)) * buckets.texts.length;
-  for (const band of bands) band.heights = smoothed(buckets.countsOf(band.topic.id), sigma);
+  for (const band of bands) band.heights = smoothed(buckets.countsOf(band.subject), sigma);
   const widest = highest(buckets.texts.map((_, index) => sum(bands.map(({ heights }) => heights[index]))));
   return bands.filter(({ heights }) => highest(heights) >= widest / 70);
 }
 
-function bandShape({ topic, top, bottom }, width) {
-  const own = { "data-key": topic.id, "data-topic": topic.id, style: colourOf(topic.id) };
-  return svg("path.band.coloured", { ...own, d: outline(top, bottom, width) });
-}
+const marksOf = ({ key, paint }) => ({ "data-key": key, "data-subject": key, style: colourOf(paint) });
+
+const bandShape = ({ subject, top, bottom }, width) => svg("path.band.coloured", { ...marksOf(subject), d: outline(top, bottom, width) });
 
 function labelShape(label) {
   const line = (text, index) => svg("text", { x: label.x.toFixed(1), y: (label.y + lineOffset(label, index)).toFixed(1) }, text);
-  const own = { "data-key": label.id, "data-topic": label.id, style: colourOf(label.id) };
-  return svg("g.name.coloured", { ...own, "font-size": label.size }, label.lines.map(line));
+  return svg("g.name.coloured", { ...marksOf(label.subject), "font-size": label.size }, label.lines.map(line));
 }
 
-function bandTooltip({ topic, total }, range, at) {
+function bandTooltip({ subject, total }, range, at) {
   const { stream } = state;
   const reach = (range.to - range.from) / 60;
   const near = stream.buckets({ from: at - reach, to: at + reach }, 1);
-  const [own, all] = [near.totalOf(topic.id), near.texts[0]];
-  const where = !stream.timed ? `text ${whole(at)}` : reach > DAY / 2 ? dayOf(at) : momentOf(at);
+  const [own, all] = [near.totalOf(subject), near.texts[0]];
+  const where = !stream.timed ? `text ${whole(at)}` : reach > DAY / 2 || stream.grain >= DAY ? dayOf(at) : momentOf(at);
   return [
-    h("strong", {}, swatch(topic.id), words(topic.label)),
-    h("p.note", {}, words(topic.keywords.slice(0, 7).join(" · "))),
+    h("strong", {}, swatch(subject.paint), words(subject.label)),
+    written("p.note", subject.keywords.slice(0, 7).join(" · ")),
     h("p", {}, `Around ${where}: ${percent(all ? Math.min(own / all, 1) : 0)} of all texts`),
-    h("p", {}, `${counted(total, "text")} in this range`),
+    h("p", {}, `${counted(total, "text")} in this range`, subject.members && `, in a theme of ${subject.members.length} topics`),
   ];
 }
 
-function noticeTooltip(notice) {
-  return [
-    h("p", {}, kindBadge(notice.kind, notice.severity), ` ${state.stream.when(notice.time, notice.position)}`),
-    h("strong", {}, words(notice.label)),
-    h("p.note", {}, noticeText(notice)),
-  ];
+function bandsText(bands) {
+  const themes = bands.filter(({ subject }) => subject.members).length;
+  const topics = counted(bands.length - themes, searched() ? "matching topic" : "topic");
+  return !themes ? topics : themes === bands.length ? counted(themes, "theme") : `${counted(themes, "theme")} and ${topics}`;
 }
 
-/** The alarms that there is room to mark, the most severe and then the newest first. */
-function markable(alarms, xOf) {
-  const marked = [];
-  const ranked = [...alarms].reverse().sort((one, other) => (other.severity === "high") - (one.severity === "high"));
-  for (const notice of ranked) {
-    const x = xOf(notice);
-    if (marked.every((other) => Math.abs(other.x - x) > 11)) marked.push({ notice, x });
-  }
-  return marked;
-}
-
-export function streamgraph(range) {
+export function streamgraph(range, among) {
   const { stream } = state;
   const [width, height] = [plotWidth(), isNarrow() ? 300 : clamp(innerHeight - 470, 340, 560)];
   const buckets = stream.buckets(range, Math.ceil(width / PIXELS_PER_BUCKET));
-  const alarms = noticesIn(range).filter(isAlarm);
-  const bands = shaped(bandsOf(range, alarms), range, buckets);
+  const alarms = episodesIn(range).filter(isAlarm);
+  const bands = shaped(bandsOf(range, among, alarms), range, buckets);
   if (bands.length) stack(bands, MARKER_HEIGHT + 4, height - AXIS_HEIGHT - 4);
-  const shown = new Set(bands.map(({ topic }) => topic.id));
-  const own = alarms.filter((notice) => shown.has(stream.heir(notice.topic)?.id));
-  const marked = markable(own, (notice) => pixelOf(stream.place(notice.time, notice.position), range, width));
-  const markers = marked.map(({ notice, x }, index) => {
-    const { id } = stream.heir(notice.topic);
-    return marker(x, notice.kind, { class: "marker coloured", style: colourOf(id), "data-topic": id, "data-notice": index });
-  });
+  const homes = new Map(bands.flatMap((band) => topicsIn(band.subject).map((topic) => [topic, band])));
+  const bandOf = ({ subject }) => homes.get(subject) ?? homes.get(stream.heir(subject));
+  const marked = markable(alarms.filter(bandOf), (at) => pixelOf(at, range, width));
+  const markers = marked.map(({ episode, x }, index) =>
+    marker(x, kindOfEpisode(episode), { class: "marker coloured", style: colourOf(bandOf(episode).subject.paint), "data-episode": index }),
+  );
 
-  const topicAt = (target) => target.closest("[data-topic]")?.dataset.topic;
-  const hover = (target, at) => {
-    if (target.dataset.notice) return noticeTooltip(marked[target.dataset.notice].notice);
-    const band = bands.find(({ topic }) => `${topic.id}` === topicAt(target));
-    return band && bandTooltip(band, range, at);
+  const bandAt = (target) => bands.find(({ subject }) => subject.key === target.closest("[data-subject]")?.dataset.subject);
+  const episodeAt = (target) => marked[target.dataset.episode]?.episode;
+  const hover = (target, at) => (episodeAt(target) ? episodeTooltip(episodeAt(target)) : bandAt(target) && bandTooltip(bandAt(target), range, at));
+  const click = (target) => {
+    if (episodeAt(target)) location.assign(episodeAddress(episodeAt(target)));
+    else if (bandAt(target)) location.assign(subjectAddress(bandAt(target).subject, range));
   };
-  const click = (target) => topicAt(target) && location.assign(topicAddress(topicAt(target)));
 
   const texts = sum(buckets.texts);
   const share = percent(Math.min(textsIn(bands) / (texts || 1), 1));
-  const which = counted(bands.length, state.search.trim() ? "matching topic" : "topic");
-  const note = `${stream.rangeText(range.from, range.to)} · ${which}, with ${share} of ${counted(texts, "text")}`;
+  const note = `${stream.rangeText(range.from, range.to)} · ${bandsText(bands)}, with ${share} of ${counted(texts, "text")}`;
+  const nothing = searched() ? "No topic that the search finds has texts in this range." : "No topic has texts in this range.";
   return panel(
     "river",
     "Topics over time",
     note,
-    rangeButtons(range, switcher("Topics shown", LEADS, state.leading, (leading) => change({ leading }))),
+    rangeButtons(range, groupingSwitcher(), switcher("Topics shown", LEADS, chosen("lead", LEADS), (lead) => go({ lead }))),
     plot(
       { range, height, description: `Streamgraph. ${note}. The table below lists the topics.`, hover, click },
       svg("g.bands", {}, bands.map((band) => bandShape(band, width))),
       svg("g.names", {}, labelsOf(bands, width).map(labelShape)),
       svg("g", {}, markers),
-      !bands.length && svg("text.nothing", { x: width / 2, y: height / 2 }, "No topic has texts in this range."),
+      !bands.length && svg("text.nothing", { x: width / 2, y: height / 2 }, nothing),
     ),
-    range.last !== 0 && rangeMap(range),
+    rangeMap(range),
     h("p.hint", {}, HINTS.map((hint) => h("span", {}, hint))),
   );
 }

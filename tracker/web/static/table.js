@@ -1,95 +1,117 @@
-// The topics of the range, to search and sort.
+// The topics of the range, within their themes, to search and sort.
 
+import { chosen, route, toggled } from "./address.js";
 import { h, switcher } from "./dom.js";
-import { counted, dayOf, rough, sum, whole } from "./format.js";
-import { matchingTopics, panel, sparkline, stateBadge, swatch, topicLink, words } from "./parts.js";
-import { PAGE_ROWS, change, state } from "./state.js";
+import { counted, dayOf, sum, whole } from "./format.js";
+import { calm, moreButton, panel, searchBox, sparkline, stateBadge, swatch, textsOf, written } from "./parts.js";
+import { pageAddress, subjectAddress } from "./range.js";
+import { earlierMatches, matchingTopics, searched } from "./search.js";
+import { PAGE_ROWS, go, state, unfold } from "./state.js";
+import { grouped, isOpen } from "./themes.js";
+import { TREND_HINT, TREND_PARTS, trendOf } from "./trend.js";
 
-const TREND_PARTS = 5;
-const TREND_HINT = "Its share of the range’s last fifth, against the rest";
 const COLUMNS = [
-  { column: "label", name: "Topic", sign: 1, value: (row) => row.topic.label },
+  { column: "label", name: "Topic", sign: 1, value: (row) => row.subject.label },
   { column: "activity", name: "Activity" },
   { column: "texts", name: "Texts", sign: -1, value: (row) => row.texts },
-  { column: "trend", name: "Trend", sign: -1, value: (row) => row.trend.score, title: TREND_HINT },
-  { column: "since", name: "Since", sign: -1, value: (row) => row.topic.first_position },
-  { column: "status", name: "State", sign: 1, value: (row) => row.topic.state },
+  { column: "trend", name: "Trend", sign: -1, value: (row) => row.trend.rank, title: TREND_HINT },
+  { column: "since", name: "Since", sign: -1, value: (row) => row.subject.first_position },
+  { column: "status", name: "State", sign: 1, value: (row) => row.subject.state },
 ];
+const SORTABLE = COLUMNS.filter(({ value }) => value);
+const STATES = [["all", "All"], ["live", "Live"], ["retired", "Retired"]];
 const collator = new Intl.Collator();
 
-/** A topic's share of the last part against the parts before. Within three standard deviations it is steady. */
-function trendOf(counts, texts) {
-  const [own, late, lateShare] = [sum(counts), counts.at(-1), texts.at(-1) / sum(texts)];
-  if (own < 0.5 || !(lateShare > 0 && lateShare < 1)) return { score: 0, kind: "flat", text: "–" };
-  const score = (late - own * lateShare) / Math.sqrt(own * lateShare * (1 - lateShare));
-  const ratio = late / lateShare / ((own - late) / (1 - lateShare));
-  if (own - late < 0.5) return { score, kind: "up", text: "▲ new" };
-  if (late < 0.5) return { score, kind: "flat", text: "quiet" };
-  if (Math.abs(score) < 3 || Math.abs(Math.log(ratio)) < 0.2) return { score, kind: "flat", text: "steady" };
-  if (ratio > 1) return { score, kind: "up", text: `▲ ${rough(ratio)}×` };
-  return { score, kind: "down", text: `▼ ${Math.round(100 - 100 * ratio)}%` };
+const sortName = ({ column, sign }) => `${sign < 0 ? "-" : ""}${column}`;
+
+function chosenSort() {
+  const both = SORTABLE.flatMap((each) => [each, { ...each, sign: -each.sign }]);
+  return both.find((each) => sortName(each) === route().sort) ?? COLUMNS[2];
 }
 
-function rowsOf(range) {
-  const parts = state.stream.buckets(range, TREND_PARTS);
-  const rows = [];
-  for (const topic of matchingTopics()) {
-    if (state.only !== "all" && topic.state !== state.only) continue;
-    const counts = parts.countsOf(topic.id);
-    if (sum(counts) >= 0.5 || state.search.trim()) rows.push({ topic, texts: sum(counts), trend: trendOf(counts, parts.texts) });
-  }
-  const { value } = COLUMNS.find(({ column }) => column === state.sort.column);
+function sortedRows(subjects, parts) {
+  const { value, sign } = chosenSort();
+  const rows = subjects.map((subject) => {
+    const counts = parts.countsOf(subject);
+    return { subject, texts: sum(counts), trend: trendOf(subject, counts, parts) };
+  });
   const order = (one, other) => (typeof one === "string" ? collator.compare(one, other) : one - other);
-  return rows.sort((one, other) => state.sort.sign * order(value(one), value(other)) || other.texts - one.texts);
+  return rows.sort((one, other) => sign * order(value(one), value(other)) || other.texts - one.texts);
 }
 
 function columnHead({ column, name, sign, value, title }) {
-  const sorted = state.sort.column === column;
-  const sort = () => change({ sort: { column, sign: sorted ? -state.sort.sign : sign } });
-  const direction = sorted && (state.sort.sign > 0 ? "ascending" : "descending");
+  const current = chosenSort();
+  const sorted = current.column === column;
+  const sort = () => go({ sort: sortName({ column, sign: sorted ? -current.sign : sign }) });
+  const direction = sorted && (current.sign > 0 ? "ascending" : "descending");
   return h(`th.${column}`, { scope: "col", title, "aria-sort": direction }, value ? h("button", { onclick: sort }, name) : name);
 }
 
-function tableRow({ topic, texts, trend }, buckets) {
-  const since = state.stream.timed ? dayOf(state.stream.place(topic.first_time)) : `text ${whole(topic.first_position)}`;
+/** A phone has no room for the heads of the columns. */
+function sortChoice() {
+  const option = (each) => h("option", { value: sortName(each), selected: each.column === chosenSort().column }, `By ${each.name.toLowerCase()}`);
+  return h("select.sorting", { "aria-label": "Sort", onchange: ({ target }) => go({ sort: target.value }) }, SORTABLE.map(option));
+}
+
+function opener(theme) {
+  const onclick = () => go({ open: toggled(route().open, `${theme.id}`) });
+  const named = { "aria-expanded": `${isOpen(theme)}`, "aria-label": counted(theme.members.length, "topic") };
+  return h("button.opener", { ...named, onclick }, whole(theme.members.length), h("span", {}, " topics"));
+}
+
+function labelCell(subject, range) {
+  const earlier = earlierMatches(subject);
+  const marks = [subject.state === "merged" && stateBadge(subject), subject.muted && stateBadge({ state: "muted" })];
+  const link = written("a", subject.label, { href: subjectAddress(subject, range), "data-subject": subject.key });
   return h(
-    "tr",
-    { "data-key": topic.id },
-    h("td.label", {}, h("div", {}, swatch(topic.id), topicLink(topic.id)), h("p.note", {}, words(topic.keywords.join(" · ")))),
-    h("td.activity", {}, sparkline(topic.id, buckets.countsOf(topic.id))),
-    h("td.texts", {}, whole(texts)),
-    h(`td.trend.${trend.kind}`, {}, trend.text),
-    h("td.since", {}, since),
-    h("td.status", {}, stateBadge(topic)),
+    "td.label",
+    {},
+    h("div", {}, swatch(subject.paint), link, marks, subject.members && opener(subject)),
+    written("p.note", [earlier.length > 0 && h("em", {}, `earlier: ${earlier.join(", ")} · `), subject.keywords.join(" · ")]),
   );
 }
 
-export function topicTable(range) {
-  const rows = rowsOf(range);
-  const buckets = state.stream.buckets(range, 60);
-  const search = h("input", {
-    type: "search",
-    id: "search",
-    value: state.search,
-    placeholder: "Search topics",
-    "aria-label": "Search topics",
-    "aria-keyshortcuts": "/",
-    oninput: (event) => change({ search: event.target.value, rows: PAGE_ROWS }),
-  });
-  const states = [["all", "All"], ["live", "Live"], ["retired", "Retired"]];
-  const more = () => change({ rows: state.rows + 5 * PAGE_ROWS });
+function tableRow({ subject, texts, trend }, range, buckets, depth = "") {
+  const { stream } = state;
+  const since = stream.timed ? dayOf(stream.place(subject.first_time)) : `text ${whole(subject.first_position)}`;
+  const elsewhere = texts < 0.5 && `${whole(textsOf(subject))} outside`;
+  return h(
+    `tr.${subject.kind}-row${depth}`,
+    { "data-key": subject.key },
+    labelCell(subject, texts >= 0.5 && range),
+    h("td.activity", {}, sparkline(subject.paint, buckets.countsOf(subject))),
+    h("td.texts", {}, whole(texts), elsewhere && range.last !== 0 && h("p.note", {}, elsewhere)),
+    h(`td.trend.${trend.kind}`, {}, trend.text),
+    h("td.since", {}, since),
+    h("td.status", {}, stateBadge(subject)),
+  );
+}
+
+export function topicTable(range, among) {
+  const { stream, shown } = state;
+  const [parts, buckets] = [TREND_PARTS, 60].map((count) => stream.buckets(range, count));
+  const only = chosen("only", STATES);
+  const listed = (topic) => ["all", topic.state].includes(only) && (searched() || parts.totalOf(topic) >= 0.5);
+  const topics = matchingTopics(among).filter(listed);
+  const rows = sortedRows(grouped(topics), parts);
+  const withMembers = (row) => [
+    tableRow(row, range, buckets),
+    row.subject.members && isOpen(row.subject) && sortedRows(row.subject.members, parts).map((each) => tableRow(each, range, buckets, ".member")),
+  ];
+  const more = () => unfold({ rows: shown.rows + 5 * PAGE_ROWS });
+  const inTexts = searched() && state.process.archive && [" · ", h("a", { href: pageAddress({ view: "texts", search: searched() }) }, "Search the texts")];
   return panel(
     "topics",
     "Topics",
-    `${counted(rows.length, "topic")} ${state.search.trim() ? "found" : "with texts in this range"}`,
-    h("div.tools", {}, search, switcher("State", states, state.only, (only) => change({ only, rows: PAGE_ROWS }))),
+    [`${counted(topics.length, "topic")} ${searched() ? "found, with their texts" : "with texts"} in this range`, inTexts],
+    h("div.tools", {}, searchBox("Search topics"), sortChoice(), switcher("State", STATES, only, (only) => go({ only }))),
     h(
-      "table",
+      `table.by-${chosenSort().column}`,
       {},
       h("thead", {}, h("tr", {}, COLUMNS.map(columnHead))),
-      h("tbody", {}, rows.slice(0, state.rows).map((row) => tableRow(row, buckets))),
+      h("tbody", {}, rows.slice(0, shown.rows).map(withMembers)),
     ),
-    !rows.length && h("p.calm", {}, "No topic matches."),
-    rows.length > state.rows && h("button.plain.more", { onclick: more }, `Show more of the other ${whole(rows.length - state.rows)}`),
+    !rows.length && calm("No topic matches."),
+    rows.length > shown.rows && moreButton(`Show more of the other ${whole(rows.length - shown.rows)}`, "td.label a", more),
   );
 }

@@ -1,0 +1,69 @@
+"""One Chromium for all the page's tests. Any console error or request to elsewhere fails a test."""
+
+import re
+import shutil
+from contextlib import ExitStack, contextmanager
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.web.story import story
+from tests.web.support import TOKEN
+from tracker.web.page import write_report
+
+expect.set_options(timeout=30_000)
+_OWN_ADDRESS = re.compile(r"file:|data:|blob:|http://127\.0\.0\.1:")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "browser" in item.fixturenames and "broker" not in item.fixturenames:
+            item.add_marker(pytest.mark.xdist_group("chromium"))
+
+
+@pytest.fixture(scope="package")
+def browser():
+    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")):
+        pytest.skip("needs Chromium: apt-get install chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@contextmanager
+def _watched_page(browser, **options):
+    usual = {"viewport": {"width": 1280, "height": 900}, "http_credentials": {"username": "anyone", "password": TOKEN}}
+    with browser.new_context(reduced_motion="reduce", **usual | options) as context:
+        page = context.new_page()
+        page.faults = faults = []
+        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+        page.on("pageerror", lambda error: faults.append(str(error)))
+        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+        page.on("request", lambda sent: _OWN_ADDRESS.match(sent.url) or faults.append(sent.url))
+        page.expected_faults = []  # parts of those that a test brings about
+        yield page
+        assert [fault for fault in faults if not any(part in fault for part in page.expected_faults)] == []
+
+
+@pytest.fixture
+def new_page(browser):
+    with ExitStack() as stack:
+        yield lambda **options: stack.enter_context(_watched_page(browser, **options))
+
+
+@pytest.fixture
+def page(new_page):
+    return new_page()
+
+
+@pytest.fixture
+def phone(new_page):
+    return new_page(viewport={"width": 360, "height": 700}, has_touch=True, color_scheme="dark")
+
+
+@pytest.fixture(scope="package")
+def report(tmp_path_factory):
+    """The address of the story's report."""
+    path = tmp_path_factory.mktemp("story") / "report.html"
+    write_report(story().tracker(), path)
+    return path.as_uri()

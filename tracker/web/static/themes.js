@@ -1,0 +1,25 @@
+// Showing topics within their themes.
+
+import { chosen, route } from "./address.js";
+import { switcher } from "./dom.js";
+import { searched } from "./search.js";
+import { go, state } from "./state.js";
+
+const GROUPINGS = [["themes", "Themes"], ["topics", "Topics"]];
+
+// A search finds topics, and a theme's own page is there to show them.
+const canGroup = () => state.stream.themes.size > 0 && !searched() && route().theme == null;
+
+export const isOpen = (theme) => route().open.includes(`${theme.id}`);
+
+export function groupingSwitcher() {
+  return canGroup() && switcher("Grouping", GROUPINGS, chosen("group", GROUPINGS), (group) => go({ group }));
+}
+
+/** Two or more of these topics that share a theme give way to it, and are its `members`. */
+export function grouped(topics) {
+  if (!canGroup() || chosen("group", GROUPINGS) !== "themes") return topics;
+  const { themes } = state.stream;
+  const groups = Map.groupBy(topics, (topic) => themes.get(topic.theme) ?? topic);
+  return [...groups].map(([subject, members]) => (members.length > 1 ? { ...subject, members } : members[0]));
+}
