@@ -100,6 +100,8 @@ input:
     author: "author"
     # The field with its language code.
     language: "language"
+    # The field with its own vector, read if input.vector_length is set.
+    vector: "vector"
   # Further fields to keep, unmasked, for filters and breakdowns.
   keep: []
   # A file's format: auto, jsonl, json, csv (or TSV), feed, mail, text (one a line) or whole (one a file).
@@ -120,6 +122,8 @@ input:
   timezone: "UTC"
   # Characters in a text; a longer one is rejected.
   max_text_length: 2000000
+  # Numbers in a record's own vector. 0: read none.
+  vector_length: 0
   schema_registry:
     # A Schema Registry, to read Kafka values in Avro and Protobuf.
     url: ""
@@ -145,6 +149,8 @@ text:
   parts_of_speech: ["NOUN", "PROPN"]
   # The spaCy model, by name or folder, for pos and entities.
   spacy_model: "en_core_web_sm"
+  # To go by meaning too: a sentence model's name on the Hugging Face hub, or its folder.
+  sentence_model: null
   # Example texts: masked (no credentials, e-mail addresses, phone or card numbers), plain, or ids only.
   examples: "masked"
   # Characters kept of an example text.

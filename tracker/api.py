@@ -19,6 +19,8 @@ from tracker.config import Config, load_config
 from tracker.errors import RecordError, UserError
 from tracker.files.decoder import Decoder
 from tracker.records import DEFAULT_STREAM, Assignment, Text, Theme, Topic, Update
+from tracker.sentences.embedder import Embedder
+from tracker.sentences.source import Source
 from tracker.storage.checkpoint import Checkpoint, CheckpointError, require_same_words
 from tracker.storage.consistency import require_consistent
 from tracker.text.analyzer import Analyzer
@@ -52,6 +54,7 @@ class Tracker:
         self.lock = threading.RLock()
         self._analyzer = Analyzer(self.config.text)
         self._decoder = Decoder(self.config.input)
+        self.embedder = Embedder(self.config)
 
     def feed(self, texts: Iterable[Text | str | Mapping[str, Any]] | Text | str | Mapping[str, Any]) -> Update:
         """Learn from texts, in order. If one of them can't be used, none is."""
@@ -65,6 +68,7 @@ class Tracker:
 
         With `refuse`, it is told the row of each text whose stream has no place, and the others are read.
         """
+        self.embedder.fill(texts)
         with self.lock:
             roster, refused, displaced = self._roster.admit(texts, self.streams, self.config.model)
             for row, error in refused.items():
@@ -123,6 +127,7 @@ class Tracker:
     def adopt(self, other: "Tracker", streams: Iterable[str]) -> None:
         """Take over some of another tracker's streams, which it must not use any more. The settings are the same."""
         with self.lock:
+            self.embedder = other.embedder
             for name in map(other._name, streams):
                 self.streams = self.streams | {name: other.streams[name]}
                 self._roster.offered += other.streams[name].position
@@ -141,9 +146,10 @@ class Tracker:
             streams = self.streams.values() if stream is None else [self._stream(stream)]
             return [theme for each in streams for theme in each.themes()]
 
-    def weigh(self, text: str, stream: str = DEFAULT_STREAM) -> Assignment:
+    def weigh(self, text: str | Mapping[str, Any], stream: str = DEFAULT_STREAM) -> Assignment:
         """A text's topic weights now, without the wait that the quantile may impose. The model learns nothing."""
         record = self._decoder.given(text)
+        self.embedder.fill([record])
         with self.lock:
             return self._stream(stream).weigh(record, batch_of([record], self._analyzer))
 
@@ -157,11 +163,11 @@ class Tracker:
                 self._enrol(self.streams[name])
 
     def reconfigure(self, config: Config) -> None:
-        """Go on under other settings. Those that decide the words' ids must be the same."""
-        analyzer = Analyzer(config.text)
+        """Go on under other settings. Those that decide the words' ids and the meanings must be the same."""
+        analyzer, embedder = Analyzer(config.text), self.embedder.under(config)
         with self.lock:
-            require_same_words(self.config.text, self._analyzer.version, config.text, analyzer.version)
-            before = self._analyzer.ignoring
+            require_same_words(self.config.text, self._version, config.text, embedder.source.added_to(analyzer.version))
+            before, self.embedder = self._analyzer.ignoring, embedder
             self.config, self._analyzer, self._decoder = config, analyzer, Decoder(config.input)
             for stream in self.streams.values():
                 stream.configure(config, newly_ignored(stream.engine.model, before, analyzer.ignoring))
@@ -175,14 +181,15 @@ class Tracker:
         """The whole state. It shares the models' memory, so write it out before the next text."""
         with self.lock:
             streams = {name: stream.columns() for name, stream in self.streams.items()}
-            settings = self.config.model, self.config.text, self._analyzer.version
+            settings = self.config.model, self.config.text, self._version
             return Checkpoint(*settings, streams, self._roster.copy(), extras or {})
 
     @classmethod
     def from_checkpoint(cls, checkpoint: Checkpoint, config: Config) -> Self:
         """The tracker as it was, under the model and text settings that it had. `config` gives the others."""
         tracker = cls(checkpoint.saved_config(config))
-        checkpoint.require_same_words(tracker.config.text, tracker._analyzer.version)
+        tracker.embedder = Embedder(tracker.config, Source.named_in(checkpoint.analyzer).fingerprint)
+        checkpoint.require_same_words(tracker.config.text, tracker._version)
         if changes := changed_libraries(checkpoint.analyzer, tracker._analyzer.version):
             log.warning("Since the model was saved, %s. A few words may have to be learnt again", ", ".join(changes))
         for name, columns in checkpoint.streams.items():
@@ -208,6 +215,10 @@ class Tracker:
         if config is not None:
             tracker.reconfigure(_as_config(config, tracker.config))
         return tracker
+
+    @property
+    def _version(self) -> str:
+        return self.embedder.source.added_to(self._analyzer.version)
 
     def _name(self, given: str) -> str:
         """As texts name the stream. Version 0.1.0 kept other Unicode forms apart, so a stream may still have one."""

@@ -33,6 +33,7 @@ class Text(Struct, omit_defaults=True, gc=False):
     language: str | None = None
     selected: str | None = None  # the words that an analyze-worker chose; never read from users' input
     fields: dict[str, str] | None = None  # those that input.keep names
+    meaning: bytes | None = None  # 384 signed bytes in the direction of its vector
 
 
 class Assignment(Struct, gc=False):

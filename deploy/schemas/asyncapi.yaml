@@ -113,6 +113,7 @@ components:
           - {type: string}
           - {type: 'null'}
           default: null
+        vector: {description: 'The text''s own vector, read if input.vector_length is set.'}
         html: {description: Read as its visible text., type: string}
       anyOf:
       - required: [text]

@@ -58,7 +58,8 @@ def components(types: list[type], prefix: str) -> dict[str, Any]:
     """The types' schemas by name, with the rules that the types themselves can't state."""
     _, schemas = msgspec.json.schema_components(types, ref_template=prefix + "{name}")
     if text := schemas.get("Text"):
-        del text["properties"]["selected"], text["properties"]["fields"]
+        del text["properties"]["selected"], text["properties"]["fields"], text["properties"]["meaning"]
+        text["properties"]["vector"] = {"description": "The text's own vector, read if input.vector_length is set."}
         text["properties"]["id"] = {"type": ["string", "integer"]}
         text["properties"]["timestamp"] = {
             "description": "RFC 3339, another common spelling, or epoch seconds or milliseconds.",

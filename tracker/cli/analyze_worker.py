@@ -4,7 +4,7 @@ from tracker.cli.options import ConfigFile, Overrides, settings
 
 
 def command(config: ConfigFile = None, overrides: Overrides = None) -> None:
-    """Tag texts ahead of the daemon, on any number of machines. Run the daemon with kafka.analyzed=true."""
+    """Embed or tag texts ahead of the daemon, on any number of machines. Run the daemon with kafka.analyzed=true."""
     loaded = settings(config, overrides)
 
     from tracker.service.lifetime import stop_on_signals

@@ -24,6 +24,7 @@ class FieldsConfig(Section, frozen=True):
     stream: Annotated[str, doc("The field with its stream.")] = "stream"
     author: Annotated[str, doc("The field with its author.")] = "author"
     language: Annotated[str, doc("The field with its language code.")] = "language"
+    vector: Annotated[str, doc("The field with its own vector, read if input.vector_length is set.")] = "vector"
 
     def __post_init__(self) -> None:
         if not self.text:
@@ -63,6 +64,7 @@ class InputConfig(Section, frozen=True):
     date_language: Annotated[str, doc("The language of month names other than English. Empty: any.")] = ""
     timezone: Annotated[str, doc("The zone of times that name none, such as Europe/Helsinki.")] = "UTC"
     max_text_length: Annotated[int, doc("Characters in a text; a longer one is rejected.", ge=1, le=10**7)] = 2_000_000
+    vector_length: Annotated[int, doc("Numbers in a record's own vector. 0: read none.", ge=0, le=2**16)] = 0
     schema_registry: RegistryConfig = RegistryConfig()
 
     def __post_init__(self) -> None:
@@ -72,6 +74,8 @@ class InputConfig(Section, frozen=True):
             raise ValueError(f"keep: {whole.pop()} is the text, which is archived anyway, and masked")
         if not webencodings.lookup(self.encoding):
             raise ValueError(f"encoding: {self.encoding!r} is not a name such as utf-8, windows-1252 or shift_jis")
+        if self.fields.vector not in ("", FieldsConfig().vector) and not self.vector_length:
+            raise ValueError(f"vector_length: say how many numbers the vectors in {self.fields.vector} have")
         if self.date_language and self.date_language not in DATE_LANGUAGES:
             raise ValueError(f"date_language: must be empty, or one of {', '.join(sorted(DATE_LANGUAGES))}")
         try:

@@ -30,6 +30,10 @@ class TextConfig(Section, frozen=True):
         "PROPN",
     )
     spacy_model: Annotated[str, doc("The spaCy model, by name or folder, for pos and entities.")] = "en_core_web_sm"
+    sentence_model: Annotated[
+        str | None,
+        doc("To go by meaning too: a sentence model's name on the Hugging Face hub, or its folder."),
+    ] = None
     examples: Annotated[
         Literal["masked", "plain", "ids"],
         doc("Example texts: masked (no credentials, e-mail addresses, phone or card numbers), plain, or ids only."),

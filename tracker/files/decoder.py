@@ -17,6 +17,7 @@ from tracker.errors import RecordError
 from tracker.files.fields import as_fields, getter, listed, parse_json, plain, spellings, whole
 from tracker.files.times import NO_TIME_YEARS, TimeParser
 from tracker.records import DEFAULT_STREAM, Text
+from tracker.sentences.vectors import checked_meaning, meaning_of
 from tracker.text.html import visible_text
 
 MAX_RECORD_LENGTH = 2**24
@@ -44,7 +45,7 @@ class Decoder:
         self._text_parts = [getter(name) for name in names.text]
         self._html, self._id, self._stream = getter(names.html), getter(names.id), getter(names.stream)
         self._author, self._language = getter(names.author), getter(names.language)
-        self.timestamp_of = getter(names.timestamp)
+        self.timestamp_of, self._vector = getter(names.timestamp), getter(names.vector)
         self._kept = [getter(f"fields.{name}" if is_sent else name) for name in config.keep]
         self._is_sent = is_sent
         self._tidy = _tidy_struct(config, is_sent)
@@ -108,6 +109,8 @@ class Decoder:
         )
         if self._kept:
             text.fields = kept_fields(self._config.keep, [get(fields) for get in self._kept])
+        if length := self._config.vector_length:
+            text.meaning = meaning_of(self._vector(fields), length)
         return text
 
     def given(self, record: object) -> Text:
@@ -117,6 +120,7 @@ class Decoder:
             text = self._built(*map(plain, values))
             if record.fields is not None:
                 text.fields = kept_fields(list(map(str, record.fields)), map(plain, record.fields.values()))
+            text.meaning = checked_meaning(record.meaning)
             return text
         if isinstance(record, Mapping):
             return self.record({key: plain(value) for key, value in record.items()})
@@ -205,8 +209,9 @@ def _kept_value(value: object) -> str:
 def _tidy_struct(config: InputConfig, is_sent: bool) -> Any:
     """A type that fits no record which `Decoder.record` would read differently. None if the field names allow none."""
     names = msgspec.structs.asdict(config.fields)
-    if len(names["text"]) > 1:
+    if len(names["text"]) > 1 or config.vector_length:
         return None
+    del names["vector"]
     names["text"] = names["text"][0]
     names = {field: name or f"no_{field}_is_read" for field, name in names.items()}
     kept = {} if is_sent else {f"kept_{index}": name for index, name in enumerate(config.keep)}

@@ -40,7 +40,9 @@ class Opener:
             self._say_if_in_doubt(file, kind, start.text)
         if kind in ("workbook", "parquet", "feed"):
             unpacked = file._replace(path=None) if source.is_compressed else file
-            parts = stack.enter_context(converted(unpacked, kind, blocks, self._config.sheet))
+            vectors = self._config.fields.vector if self._config.vector_length else ""
+            wanted = vectors if kind == "parquet" else self._config.sheet
+            parts = stack.enter_context(converted(unpacked, kind, blocks, wanted))
             if kind == "workbook":
                 return self._sheets(file, parts, stack)
             return [self._layout.applied(file, line_rows(_pieces_of(parts[""], stack)))]

@@ -1,8 +1,8 @@
 """The network of a BERT-like model, written from its safetensors. It takes texts of one length, so it has no mask."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from msgspec import Struct
@@ -45,6 +45,7 @@ _FAMILIES = {
 }
 KNOWN_TYPES = tuple(_FAMILIES)
 _WORDS = "embeddings.word_embeddings.weight"
+_ROWS_AT_ONCE = 4096
 _TOKEN_TYPES = "embeddings.token_type_embeddings.weight"
 _DISTANCES = "encoder.relative_attention_bias.weight"
 
@@ -60,7 +61,8 @@ def bert_network(path: Path, architecture: Architecture, most_tokens: int, eight
 
         writer = _BertWriter(graph, architecture, weights)
         length = graph.add("Shape", "input_ids", start=1)
-        tokens = writer.embeddings(length, typed=prefix + _TOKEN_TYPES in names)
+        words = graph.rows(_in_parts(file.get_slice(prefix + _WORDS)), "input_ids")
+        tokens = writer.embeddings(words, length, typed=prefix + _TOKEN_TYPES in names)
         bias = writer.distance_bias(length, most_tokens) if prefix + _DISTANCES in names else ""
         for layer in range(architecture.num_hidden_layers):
             tokens = writer.layer(tokens, f"encoder.layer.{layer}", bias)
@@ -73,6 +75,12 @@ def bert_network(path: Path, architecture: Architecture, most_tokens: int, eight
     )
 
 
+def _in_parts(table: Any) -> Iterator[Weights]:
+    rows = table.get_shape()[0]
+    for start in range(0, rows, _ROWS_AT_ONCE):
+        yield np.asarray(table[start : min(start + _ROWS_AT_ONCE, rows)], np.float32)
+
+
 class _BertWriter:
     def __init__(self, graph: GraphWriter, architecture: Architecture, weights: Callable[[str], Weights]) -> None:
         self._graph = graph
@@ -80,13 +88,13 @@ class _BertWriter:
         self._family = _FAMILIES[architecture.model_type]
         self._weights = weights
 
-    def embeddings(self, length: str, typed: bool) -> str:
+    def embeddings(self, words: str, length: str, typed: bool) -> str:
         first = (self._architecture.pad_token_id or 0) + 1 if self._family.counts_from_padding else 0
         positions = self._weights("embeddings.position_embeddings.weight")[first:]
         if typed:
             positions = positions + self._weights(_TOKEN_TYPES)[0]
         used = self._graph.add("Slice", positions, np.zeros(1, np.int64), length)
-        return self._normed_sum(self._graph.rows(self._weights(_WORDS), "input_ids"), used, "embeddings.LayerNorm")
+        return self._normed_sum(words, used, "embeddings.LayerNorm")
 
     def distance_bias(self, length: str, most_tokens: int) -> str:
         """MPNet's bias of attention by the distance between tokens: exact up to 8, then in steps of √2 up to 128."""

@@ -48,7 +48,7 @@ def _cut_weights(network: ModelProto) -> None:
                 return writer.product(tokens, numpy_helper.to_array(matrices[name]))
             case "Gather", [name, ids] if name in matrices and matrices[name].dims[0] > _LARGE_TABLE:
                 if not any(axis.i for axis in node.attribute):
-                    return writer.rows(numpy_helper.to_array(matrices[name]), ids)
+                    return writer.rows([numpy_helper.to_array(matrices[name])], ids)
         return None
 
     for node in graph.node:

@@ -1,5 +1,6 @@
 """Writing ONNX nodes, and the two steps that use 8-bit weights: a product and a look-up."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -42,11 +43,11 @@ class GraphWriter:
         operands = whole_tokens, whole_weights, np.float32(1), weight_steps.ravel(), np.uint8(128)
         return self.add("Mul", self.add("MatMulIntegerToFloat", *operands, domain=RUNTIME_DOMAIN), token_steps)
 
-    def rows(self, table: Weights, ids: str) -> str:
-        """`table[ids]`."""
+    def rows(self, parts: Iterable[Weights], ids: str) -> str:
+        """`table[ids]`. The table comes in parts, since a multilingual one takes 400 MB until it is rounded."""
         if not self.eight_bits:
-            return self.add("Gather", table, ids)
-        whole, steps = _in_steps(table, axis=1)
+            return self.add("Gather", np.concatenate(list(parts)), ids)
+        whole, steps = map(np.concatenate, zip(*(_in_steps(part, axis=1) for part in parts), strict=True))
         found = self.add("Cast", self.add("Gather", whole, ids), to=TensorProto.FLOAT)
         return self.add("Mul", found, self.add("Gather", steps, ids))
 
@@ -58,12 +59,12 @@ class GraphWriter:
         else:
             peaks = self.add("ReduceMax", sizes, np.array([-1], np.int64))
         steps = self.add("Add", self.add("Div", peaks, np.float32(127)), np.float32(1e-20))
-        return self.add("QuantizeLinear", self.add("Div", tokens, steps), np.float32(1), np.uint8(128)), steps
+        counted = self.add("Mul", tokens, self.add("Reciprocal", steps))
+        return self.add("QuantizeLinear", counted, np.float32(1), np.uint8(128)), steps
 
 
 def _in_steps(weights: Weights, axis: int) -> tuple[NDArray[np.int8], Weights]:
     """Whole numbers, and the step of each column (axis 0) or row (axis 1) that they count."""
     peaks = np.maximum(weights.max(axis, keepdims=True), -weights.min(axis, keepdims=True))
     steps = np.maximum(peaks / np.float32(127), np.float32(1e-20))
-    counted = weights / steps
-    return np.rint(counted, out=counted).astype(np.int8), steps
+    return np.rint(weights / steps).astype(np.int8), steps

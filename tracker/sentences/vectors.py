@@ -4,10 +4,12 @@ import re
 from functools import cache
 from hashlib import shake_128
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
 from tracker.errors import RecordError
+from tracker.records import Text
 
 MEANING_SIZE = 384
 NO_MEANING = bytes(MEANING_SIZE)
@@ -39,6 +41,14 @@ def checked_meaning(meaning: object) -> bytes | None:
     if meaning is None or (isinstance(meaning, bytes) and len(meaning) == MEANING_SIZE):
         return meaning
     raise RecordError(f'a Text\'s meaning is {MEANING_SIZE} bytes. Give a vector as {{"text": ..., "vector": ...}}')
+
+
+def as_record(text: Text, length: int) -> object:
+    """To send on. In place of its meaning it has a vector of the original's length, which gives the same meaning."""
+    if text.meaning is None:
+        return text
+    vector = np.frombuffer(text.meaning, np.int8)[:length].tolist() + [0] * (length - MEANING_SIZE)
+    return msgspec.to_builtins(msgspec.structs.replace(text, meaning=None)) | {"vector": vector}
 
 
 def meanings_of(vectors: NDArray[np.floating]) -> NDArray[np.int8]:

@@ -16,6 +16,8 @@ from tracker.files.decoder import Decoder
 from tracker.files.registry.values import RegistryDecoder
 from tracker.kafka.writer import KafkaRecord
 from tracker.records import Text
+from tracker.sentences.source import Source
+from tracker.sentences.vectors import MEANING_SIZE
 from tracker.text.masking import mask
 
 log = logging.getLogger(__name__)
@@ -88,7 +90,13 @@ class AnalyzedIntake:
                     *(analyzed.analyzer, self._analyzer),
                 )
             analyzed.text.selected = None
+        meaning = analyzed.text.meaning
+        if meaning is not None and (len(meaning) != MEANING_SIZE or not self._has_our_source(analyzed.analyzer)):
+            analyzed.text.meaning = None
         return analyzed.text
+
+    def _has_our_source(self, analyzer: str) -> bool:
+        return analyzer == self._analyzer or Source.named_in(analyzer).agrees_with(Source.named_in(self._analyzer))
 
 
 def origin_header(topic_id: str, record: KafkaRecord) -> tuple[str, bytes]:

@@ -15,6 +15,7 @@ from tracker.files.source import Tell
 from tracker.kafka.clients import Clients
 from tracker.kafka.topics import ensure_topics
 from tracker.kafka.writer import Message, Writer
+from tracker.sentences.vectors import as_record
 from tracker.service.intake import SENT_FROM_FILE, SENT_FROM_PIPE
 
 Reject = Callable[[Rejection], None]
@@ -39,7 +40,7 @@ def send_texts(
         for batch in ordered.batches(first_number or 1, numbers_as_ids=first_number is not None):
             messages = []
             for text, number, line in zip(batch.texts, batch.numbers, batch.lines, strict=True):
-                key, value = text.stream.encode(), encode(text)
+                key, value = text.stream.encode(), encode(as_record(text, config.input.vector_length))
                 if len(key) + len(value) <= writer.record_limit:
                     messages.append(Message(topic, key, value, None, headers))
                 else:

@@ -18,6 +18,7 @@ from tracker.config.loading import Config, from_saved, to_plain
 from tracker.config.model import ModelConfig
 from tracker.config.text import TextConfig
 from tracker.errors import UserError
+from tracker.sentences.source import Source, refusal
 from tracker.storage.atomic import replacing
 from tracker.text.versions import scheme_of
 from tracker.topics.roster import Roster
@@ -27,7 +28,7 @@ FILE_NAME = "checkpoint.bin"  # in a replay's output folder
 _MAGIC = b"TOPICTRK"
 _HEADER = struct.Struct("<8sIQ32s")  # magic, format, the body's length and its SHA-256
 _MANIFEST_LENGTH = struct.Struct("<Q")
-_FREE_TEXT_SETTINGS = ("ignore", "examples", "example_length")  # they give no word another id
+_FREE_TEXT_SETTINGS = ("ignore", "examples", "example_length", "sentence_model")  # they give no word another id
 
 Streams = dict[str, dict[str, NDArray[Any]]]
 
@@ -64,8 +65,10 @@ class Checkpoint(Struct, frozen=True):
     extras: dict[str, Any] = {}  # JSON of the writer's own, such as the number of records read
 
     def saved_config(self, config: Config) -> Config:
-        """`config` with the model and text settings that the columns were made under."""
-        return msgspec.structs.replace(config, model=self.model, text=self.text)
+        """`config` with the settings of model, text and vectors that the columns were made under."""
+        replace, length = msgspec.structs.replace, Source.named_in(self.analyzer).vector_length
+        reading = replace(config.input, vector_length=length) if length else config.input
+        return replace(config, model=self.model, text=self.text, input=reading)
 
     def require_same_words(self, text: TextConfig, analyzer: str) -> None:
         require_same_words(self.text, self.analyzer, text, analyzer)
@@ -137,7 +140,10 @@ class Checkpoint(Struct, frozen=True):
 
 
 def require_same_words(saved_text: TextConfig, saved_analyzer: str, text: TextConfig, analyzer: str) -> None:
-    """Refuse an analyser that would give the model's words other ids."""
+    """Refuse an analyser that would give the model's words other ids, or its texts other meanings."""
+    saved_source, source = Source.named_in(saved_analyzer), Source.named_in(analyzer)
+    if not source.agrees_with(saved_source):
+        raise CheckpointError(refusal(saved_source, saved_text.sentence_model, source, text.sentence_model))
     if scheme_of(analyzer) == scheme_of(saved_analyzer):
         return
     saved, wanted = to_plain(saved_text), to_plain(text)

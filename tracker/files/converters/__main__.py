@@ -1,4 +1,4 @@
-"""The converter's process: KIND FILE FOLDER SHEET. It writes files 0, 1, ... and prints their names."""
+"""The converter's process: KIND FILE FOLDER WANTED. It writes files 0, 1, ... and prints their names."""
 
 import json
 import sys
@@ -34,11 +34,11 @@ def _write(parts: Iterator[tuple[str, Iterable[bytes]]], folder: Path, room: int
     return names
 
 
-def main(kind: str, file: str, folder: str, sheet: str) -> tuple[int, object]:
+def main(kind: str, file: str, folder: str, wanted: str) -> tuple[int, object]:
     _cap_memory()
     room = max(4 * EXPANSION_GRACE, MAX_EXPANSION * Path(file).stat().st_size)
     try:
-        return 0, _write(import_module(f"{__package__}.{kind}").parts(Path(file), sheet), Path(folder), room)
+        return 0, _write(import_module(f"{__package__}.{kind}").parts(Path(file), wanted), Path(folder), room)
     except UserError as error:
         return NO_TEXTS if isinstance(error, NoTextsError) else REFUSED, str(error)
     except MemoryError:

@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 
 from tracker.errors import UserError
+from tracker.files.fields import spellings
 
 try:
     import pyarrow as pa
@@ -17,20 +18,20 @@ except ImportError:
 _ROWS_AT_ONCE = 128
 
 
-def parts(path: Path, _sheet: str) -> Iterator[tuple[str, Iterable[bytes]]]:
-    yield "", _lines(ParquetFile(path.open("rb"), buffer_size=2**16, pre_buffer=False))
+def parts(path: Path, vectors: str) -> Iterator[tuple[str, Iterable[bytes]]]:
+    yield "", _lines(ParquetFile(path.open("rb"), buffer_size=2**16, pre_buffer=False), spellings(vectors))
 
 
-def _lines(file: Any) -> Iterator[bytes]:
+def _lines(file: Any, vectors: tuple[str, ...]) -> Iterator[bytes]:
     encode = msgspec.json.Encoder(enc_hook=str).encode_lines
-    columns = [field.name for field in file.schema_arrow if not _is_vector(field.type)]
+    columns = [field.name for field in file.schema_arrow if field.name in vectors or not _is_vector(field.type)]
     for batch in file.iter_batches(_ROWS_AT_ONCE, columns=columns, use_threads=False):
         values = zip(*map(_values, batch.columns), strict=True)
         yield encode([dict(zip(batch.schema.names, row, strict=True)) for row in values])
 
 
 def _is_vector(kind: Any) -> bool:
-    """Embeddings would be most of the work."""
+    """Embeddings that nobody reads would be most of the work."""
     return bool(pa.types.is_nested(kind) and kind.num_fields == 1 and pa.types.is_floating(kind.field(0).type))
 
 

@@ -20,13 +20,16 @@ _SECONDS, _BYTES_A_SECOND = 60, 2**19
 
 
 @contextmanager
-def converted(file: File, kind: str, blocks: Iterable[bytes], sheet: str = "") -> Iterator[dict[str, File]]:
-    """Temporary files: each sheet as CSV by its name, or JSON Lines under no name. `blocks` serve if it has no path."""
+def converted(file: File, kind: str, blocks: Iterable[bytes], wanted: str = "") -> Iterator[dict[str, File]]:
+    """Temporary files: each sheet as CSV by its name, or JSON Lines under no name. `blocks` serve if it has no path.
+
+    `wanted` is a workbook's sheet, or a Parquet file's column of vectors.
+    """
     with TemporaryDirectory(prefix="tracker-") as folder:
         path = file.path or _copied(blocks, Path(folder, "input"), MAX_BYTES[kind])
         if (size := path.stat().st_size) > MAX_BYTES[kind]:
             raise UserError(f"{file.name} is above the limit of {MAX_BYTES[kind] >> 20:,} MiB for a {kind} file.")
-        names = _run(file.name, _SECONDS + size // _BYTES_A_SECOND, kind, str(path), folder, sheet)
+        names = _run(file.name, _SECONDS + size // _BYTES_A_SECOND, kind, str(path), folder, wanted)
         paths = {name: Path(folder, str(number)) for number, name in enumerate(names)}
         yield {
             name: file._replace(size=each.stat().st_size, open=partial(each.open, "rb"), path=each, packed_size=None)

@@ -24,10 +24,10 @@ from tracker.service.daemon.loop import Turn, run_daemon
 from tracker.service.daemon.stream_keys import is_keyed_by
 from tracker.service.intake import AnalyzedIntake, Intake
 from tracker.service.monitor import Monitor
+from tracker.service.preparing import Preparer
 from tracker.service.state.journal import Texts
 from tracker.service.state.stored_model import StoredModel, Transaction, refuse_unfit_state
 from tracker.service.state.topics import create_daemon_topics, create_outputs
-from tracker.text.analyzer import Analyzer
 from tracker.web.health import Health
 from tracker.web.metrics import Metrics
 from tracker.web.site import serve
@@ -36,7 +36,7 @@ from tracker.web.site import serve
 INPUT_FETCH_BYTES = 16 << 20
 _POLL_SECONDS = 0.2
 _GATHER_SECONDS = 0.04  # between transactions when there is no backlog: each costs the broker six requests
-_TAGGED_BATCH = 200  # tagging a full batch of articles would outlast the liveness probe
+_PREPARED_BATCH = 200  # tagging or embedding a full batch of articles would outlast the liveness probe
 _MIN_READ_AHEAD = 200  # records of each partition
 # An idle share commits its offsets this often. That shows whether it was fenced, as by an operator's command.
 _IDLE_COMMIT_SECONDS = 10.0
@@ -72,11 +72,11 @@ class KafkaSource:
         partitions, self._shares, record_limit = clients.at_start(lambda: create_daemon_topics(clients))
         clients.at_start(lambda: warn_of_single_copies(clients, [topics.state, topics.events, kafka.daemon_input]))
         warm_up()  # before joining, so that a standby takes over without compiling
-        self._analyzer = Analyzer(config.text)
-        if config.text.features != "words" and not kafka.analyzed:
-            self._analyzer.select([Text("A missing spaCy model shows now.")])
-        self._intake = AnalyzedIntake(self._analyzer.version) if kafka.analyzed else Intake(config, self._pause)
-        clients.at_start(lambda: refuse_unfit_state(config, clients, self._shares, self._analyzer.version))
+        self._preparer = Preparer(config)
+        if not kafka.analyzed:
+            self._preparer.load_tagger()
+        self._intake = AnalyzedIntake(self._preparer.version) if kafka.analyzed else Intake(config, self._pause)
+        clients.at_start(lambda: refuse_unfit_state(config, clients, self._shares, self._preparer.version))
         subscription = Subscription(
             group=kafka.group_id,
             topic=kafka.daemon_input,
@@ -152,7 +152,7 @@ class KafkaSource:
 
     def _take_up(self, share: Share) -> _Work:
         shares = max(self._shares, share.number + 1)
-        model = StoredModel(self._config, self._clients, share, shares, self._analyzer.version)
+        model = StoredModel(self._config, self._clients, share, shares, self._preparer.version)
         self._metrics.settled(model.tracker)
         self._divergences.inc(model.diverged)
         read = self._keyed_text if self._shares > 1 else self._intake.text
@@ -173,8 +173,8 @@ class KafkaSource:
 
     def _batch_size(self) -> int:
         config = self._config
-        tags_here = config.text.features != "words" and not self._intake.gives_selected_texts
-        return min(config.kafka.batch_size, _TAGGED_BATCH) if tags_here else config.kafka.batch_size
+        prepares_here = self._preparer.is_costly and not self._intake.gives_selected_texts
+        return min(config.kafka.batch_size, _PREPARED_BATCH) if prepares_here else config.kafka.batch_size
 
     def _turn(self, share: Share, model: StoredModel, items: list[Item]) -> Turn:
         if self._config.kafka.analyzed:
@@ -186,10 +186,7 @@ class KafkaSource:
         def refuse(row: int, error: RecordError) -> None:
             rejected[places[row]] = str(error)
 
-        if self._config.text.features != "words":
-            # Tagged here, so that the journal holds the result and a restore needs no tagging.
-            for text, selected in zip(texts, self._analyzer.select(texts), strict=True):
-                text.selected = selected
+        self._preparer.prepare(texts)
         self._in_flight = _InFlight(share, items, rejected, time.thread_time())
         return Turn(model.tracker, texts, [record.timestamp / 1000 for record, _ in items], rejected, refuse)
 

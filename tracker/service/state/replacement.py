@@ -14,11 +14,11 @@ from tracker.kafka.state import Head, Place, Remains, StateReader, StateWriter
 from tracker.kafka.topics import describe
 from tracker.kafka.writer import Transactions, partition_of
 from tracker.records import Event
+from tracker.service.preparing import Preparer
 from tracker.service.state.announced import Announced, Key, by_key, events_since, live_topics
 from tracker.service.state.restore import NEXT_TOPIC_IDS, open_snapshot
 from tracker.service.state.topics import create_daemon_topics, event_messages
 from tracker.storage.checkpoint import Checkpoint, CheckpointError
-from tracker.text.analyzer import Analyzer
 
 _Births = dict[Key, object]
 
@@ -38,7 +38,7 @@ class Replacement:
         self._config, self._clients, self._admin, self._reader = config, clients, admin, reader
         self._topics, self._extras = config.kafka.topics, checkpoint.extras if checkpoint else {}
         if checkpoint:
-            checkpoint.require_same_words(config.text, Analyzer(config.text).version)
+            checkpoint.require_same_words(config.text, Preparer(config).version)
         self._model = checkpoint and Tracker.from_checkpoint(checkpoint, config)
         _, self._shares, self._record_limit = create_daemon_topics(clients)
 

@@ -1,4 +1,4 @@
-"""The analyze-worker: the costly part of text analysis, ahead of the daemon."""
+"""The analyze-worker: tagging and embedding, ahead of the daemon."""
 
 import logging
 from functools import partial
@@ -11,10 +11,9 @@ from tracker.errors import RecordError
 from tracker.kafka.clients import Clients
 from tracker.kafka.topics import ensure_topics
 from tracker.kafka.writer import KafkaRecord, Message
-from tracker.records import Text
 from tracker.service.intake import Analyzed, Intake, origin_header
+from tracker.service.preparing import Preparer
 from tracker.service.workers.loop import Job, Outcome, run_worker
-from tracker.text.analyzer import Analyzer
 from tracker.web.health import Health
 from tracker.web.metrics import WorkerMetrics
 from tracker.web.server import serve_probes
@@ -25,12 +24,12 @@ _BATCH_RECORDS = 500
 
 
 def run_analyze_worker(config: Config, stop: Event) -> None:
-    topics, analyzer, intake = config.kafka.topics, Analyzer(config.text), Intake(config)
+    topics, preparer, intake = config.kafka.topics, Preparer(config), Intake(config)
     encode = msgspec.json.Encoder().encode
-    analyzer.select([Text("A missing spaCy model shows now.")])
+    preparer.load_tagger()
     limit = ensure_topics(Clients(config.kafka), [topics.analyzed]).record_limit
-    if config.text.features == "words":
-        log.warning("With text.features=words there is nothing costly to do, and the daemon is faster alone")
+    if not preparer.is_costly:
+        log.warning("With text.features=words and no text.sentence_model, the daemon is faster without workers")
 
     def analyze(topic_id: str, records: list[KafkaRecord]) -> Outcome | None:
         if not records:
@@ -41,10 +40,10 @@ def run_analyze_worker(config: Config, stop: Event) -> None:
                 read.append((record, intake.text(record)))
             except RecordError as error:
                 rejected.append((record, str(error)))
+        preparer.prepare([text for _, text in read])
         outputs = []
-        for (record, text), selected in zip(read, analyzer.select([text for _, text in read]), strict=True):
-            text.selected = selected
-            value = encode(Analyzed(analyzer.version, text))
+        for record, text in read:
+            value = encode(Analyzed(preparer.version, text))
             if len(value) + len(record.key or b"") <= limit:
                 headers = (origin_header(topic_id, record),)
                 outputs.append(Message(topics.analyzed, record.key, value, record.partition, headers))

@@ -1,0 +1,88 @@
+"""Giving texts their meanings, as the settings ask. The sentence model is loaded only when something needs it."""
+
+import logging
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+from weakref import WeakValueDictionary
+
+from tracker.config import Config
+from tracker.errors import UserError
+from tracker.records import Text
+from tracker.sentences.source import Source, refusal
+
+if TYPE_CHECKING:
+    from tracker.sentences.model import SentenceModel
+
+log = logging.getLogger(__name__)
+
+# By fingerprint. A process holds each model once, however many trackers use it.
+_in_use: "WeakValueDictionary[str, SentenceModel]" = WeakValueDictionary()
+
+
+class Embedder:
+    def __init__(self, config: Config, fingerprint: str = "") -> None:
+        """With the `fingerprint` that a saved model names, any other sentence model is refused."""
+        self._name, self._input, self._fingerprint = config.text.sentence_model, config.input, fingerprint
+        self._model: SentenceModel | None = None
+        self._has_warned = False
+
+    @property
+    def source(self) -> Source:
+        if self._name and not self._fingerprint:
+            self._loaded()
+        return Source(self._fingerprint, self._input.vector_length)
+
+    def under(self, config: Config) -> "Embedder":
+        """One for other settings. It keeps the sentence model if they name the same."""
+        other = Embedder(config)
+        if other._name == self._name:
+            other._fingerprint, other._model = self._fingerprint, self._model
+        return other
+
+    def fill(self, texts: Sequence[Text]) -> None:
+        """Those that have a meaning keep it: they bring their own, or come from a worker or the journal."""
+        if not (self._name or self._input.vector_length):
+            return
+        if not (pending := [text for text in texts if text.meaning is None]):
+            return
+        if self._name:
+            for text, meaning in zip(pending, self.meanings([text.text for text in pending]), strict=True):
+                text.meaning = meaning
+        elif not self._has_warned:
+            self._has_warned = True
+            log.warning(
+                "Some texts have no vector in the field %s (input.fields.vector), and go by their words alone",
+                self._input.fields.vector,
+            )
+
+    def meanings(self, texts: Sequence[str]) -> list[bytes]:
+        return self._loaded().meanings(texts)
+
+    def _loaded(self) -> "SentenceModel":
+        if self._model:
+            return self._model
+        if not self._name:
+            raise UserError("Going by a text's meaning needs a sentence model: set text.sentence_model")
+        try:
+            from tracker.sentences.files import model_files
+            from tracker.sentences.model import SentenceModel
+        except ImportError:
+            raise UserError('text.sentence_model needs an extra: run pip install ".[meaning]" in a clone.') from None
+        files = model_files(self._name)
+        found = files.fingerprint
+        if self._fingerprint not in ("", found):
+            raise UserError(refusal(Source(self._fingerprint), self._name, Source(found), self._name))
+        model = _in_use[found] = _in_use.get(found) or SentenceModel(self._name, files)
+        if self._input.vector_length not in (0, model.width):
+            raise UserError(
+                f"input.vector_length is {self._input.vector_length}, but {self._name} gives {model.width} numbers. "
+                "Beside a sentence model, the records' vectors must come from that model."
+            )
+        self._model, self._fingerprint = model, found
+        return model
+
+
+def forget_meanings() -> None:
+    """For an erasure: the sentence models keep recent meanings, in case their texts come again."""
+    for model in list(_in_use.values()):
+        model.forget()
