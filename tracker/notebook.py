@@ -35,7 +35,9 @@ class Chart:
     def _repr_html_(self) -> str:
         style = f"width:100%;height:{self._height:d}px;border:0"
         sandbox = "allow-scripts allow-downloads allow-forms"
-        return f'<iframe title="Topics" sandbox="{sandbox}" style="{style}" srcdoc="{escape(self.html)}"></iframe>'
+        # Or its links would lead to the notebook's own address. It must precede the page's policy, which forbids it.
+        page = self.html.replace("<head>", '<head><base href="about:srcdoc">', 1)
+        return f'<iframe title="Topics" sandbox="{sandbox}" style="{style}" srcdoc="{escape(page)}"></iframe>'
 
 
 class Tracker(api.Tracker):
@@ -106,7 +108,7 @@ class Tracker(api.Tracker):
         if not self._archive:
             raise UserError("No texts were kept. Feed a frame, or make the tracker with Tracker(archive=True).")
         with self.lock:
-            self._store(Delivery(topics=self.topics()))
+            self._store(Delivery(topics=self.topics(), themes=self.themes()))
         return Lookup(self._archive)
 
     def texts_frame(self, library: Library | None = None, **filters: Any) -> Any:

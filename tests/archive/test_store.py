@@ -22,7 +22,7 @@ from tracker.archive.messages import (
 from tracker.archive.store import Archive
 from tracker.config.text import TextConfig
 from tracker.errors import UnknownError, UserError
-from tracker.records import Text
+from tracker.records import Standout, Text
 from tracker.text.search import Search
 
 
@@ -185,7 +185,13 @@ def test_an_alarms_texts_are_those_that_raised_it(archive):
 def test_an_erased_text_leaves_no_trace(archive, location):
     secret = Text("Zanzibar refund please", "1", author="ann", fields={"customer": "Quixote"})
     others = [Text("refund again", "2", author="bob"), Text("Xylophone refund", "3", stream="eu", author="ann")]
-    born = event("emerged", 1, label="Zanzibar, refund", quoted=[secret, others[0]])
+    born = event(
+        "emerged",
+        1,
+        label="Zanzibar, refund",
+        quoted=[secret, others[0]],
+        standout=Standout("customer", "Quixote", 3, 1, 0.1),
+    )
     archive.store(delivery([(text, 1) for text in (secret, *others)], [born]))
     assert [text.id for text in archive.texts_of(None, authors=["ann"])] == ["1", "3"]
 

@@ -1,6 +1,6 @@
-"""What the archive knows of topics, all of it from their events."""
+"""What the archive knows of topics, from their events."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 import msgspec
 import sqlalchemy as sql
@@ -24,6 +24,7 @@ class Facts(Struct, omit_defaults=True):
     muted: bool = False
     theme: int | None = None
     theme_label: str | None = None
+    theme_labelled_at: int = 0  # a text's key
     initial: bool = True  # also where its birth is not known
     born_at: int = 0  # the key of the text that had been read last
     born_time: int | None = None
@@ -64,14 +65,14 @@ def save(shelf: Shelf, facts: Iterable[Facts]) -> None:
         shelf.run(shelf.database.upsert(topics, rows))
 
 
-def learn(shelf: Shelf, events: Sequence[tuple[Event, int]], current: Sequence[Topic] = ()) -> None:
+def learn(shelf: Shelf, events: Sequence[tuple[Event, int]]) -> None:
     """Each event comes with the key of the text that had been read last."""
     events = [pair for pair in events if pair[0].is_about_topic]
-    if not events and not current:
+    if not events:
         return
     merged = [event.data.topic for event, _ in events if event.data.into is not None]
     named = [id for event, _ in events for id in (event.data.topic, event.data.into)]
-    known = facts_of(shelf, named + [topic.id for topic in current])
+    known = facts_of(shelf, named)
     if merged:
         known |= facts_where(shelf, shelf.database.among(topics.c.final, merged))
     for event, last_text in events:
@@ -83,12 +84,26 @@ def learn(shelf: Shelf, events: Sequence[tuple[Event, int]], current: Sequence[T
             for each in known.values():
                 if each.final == data.topic:
                     each.final = heir
+    save(shelf, known.values())
+
+
+def refresh(shelf: Shelf, current: Sequence[Topic], theme_labels: Mapping[int, str]) -> None:
+    known = facts_of(shelf, [topic.id for topic in current]) if current else {}
     for topic in current:
         facts = known.setdefault(topic.id, _blank(topic.id))
         facts.label, facts.keywords, facts.theme = topic.label, topic.keywords, topic.theme
         facts.is_live, facts.is_named, facts.muted = topic.state == "live", bool(topic.name), topic.muted
         facts.headline = topic.examples[0] if topic.examples else facts.headline
+        if topic.theme is not None and topic.theme in theme_labels:
+            facts.theme_label, facts.theme_labelled_at = theme_labels[topic.theme], shelf.last_text
     save(shelf, known.values())
+
+
+def theme_labels(shelf: Shelf, themes: Iterable[int | None]) -> dict[int | None, str]:
+    """For each, the latest that one of its topics was given."""
+    members = facts_where(shelf, shelf.database.among(topics.c.theme, [id for id in set(themes) if id is not None]))
+    ordered = sorted(members.values(), key=lambda each: each.theme_labelled_at)
+    return {each.theme: each.theme_label for each in ordered if each.theme_label}
 
 
 def _blank(id: int) -> Facts:
@@ -102,9 +117,9 @@ def _note(facts: Facts, event: Event, last_text: int) -> None:
         facts.label, facts.keywords, facts.is_named = data.label, data.keywords, bool(data.name)
         shown = [each for each in data.examples if each.text == data.headline] or data.examples
         facts.headline = shown[0] if shown else facts.headline
-    facts.theme, facts.muted = data.theme, bool(data.muted)
-    if kind == "grouped":
-        facts.theme_label = data.theme_label
+    if kind == "grouped" or data.theme != facts.theme:
+        facts.theme_label, facts.theme_labelled_at = data.theme_label, last_text
+    facts.theme, facts.muted = data.theme, data.muted
     if kind in ("emerged", "revived", "retired", "merged"):
         facts.is_live = kind in ("emerged", "revived")
     if kind == "emerged" and not facts.born_at:

@@ -3,7 +3,9 @@
 import logging
 import os
 import time
+from contextlib import ExitStack
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from threading import Event, Lock, Thread
 from typing import Self
 from urllib.parse import quote
@@ -12,6 +14,7 @@ from tracker.archive.messages import ArchiveUnavailableError
 from tracker.archive.store import Archive
 from tracker.config import Config
 from tracker.errors import UserError
+from tracker.files.results import ARCHIVE
 
 log = logging.getLogger(__name__)
 
@@ -23,9 +26,10 @@ _TIDY_SECONDS = 86_400.0
 class Keeper:
     """Making or entering one neither waits nor fails, whatever state the database is in."""
 
-    def __init__(self, config: Config, name: str | None = None, location: Path | None = None) -> None:
-        """`name` is that of the default file. `location` replaces both that and `archive.url`."""
-        self._config, self._name, self._location = config, name or config.kafka.group_id, location
+    def __init__(self, config: Config, name: str | None = None, temporary: bool = False) -> None:
+        """`name` is that of the default file. A `temporary` archive goes at the end, and ignores `archive.url`."""
+        self._config, self._name, self._is_temporary = config, name or config.kafka.group_id, temporary
+        self._folders = ExitStack()
         self._archive: Archive | None = None
         self._opening, self._tried_at = Lock(), -_RETRY_SECONDS
         self._closing = Event()
@@ -43,6 +47,7 @@ class Keeper:
             self._thread.join(2)
         if self._archive and not self._thread.is_alive():
             self._archive.close()
+        self._folders.close()
 
     def archive(self) -> Archive:
         """It may wait for the database, so the daemon's loop must not call it."""
@@ -61,8 +66,13 @@ class Keeper:
             return self._archive
 
     def _where(self) -> Path | str:
-        if given := self._location or self._config.archive.url.reveal():
-            return given
+        if self._is_temporary:
+            try:
+                return Path(self._folders.enter_context(TemporaryDirectory(prefix="tracker-")), ARCHIVE)
+            except OSError as error:
+                raise ArchiveUnavailableError(f"The archive has no place: {error.strerror}") from None
+        if self._config.archive.url:
+            return self._config.archive.url.reveal()
         if of_service := os.environ.get("STATE_DIRECTORY", "").partition(":")[0]:
             folder = Path(of_service)
         else:

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import Annotated, Any, Literal, TypeVar
 
-from msgspec import Meta, Struct, ValidationError, convert, field
+from msgspec import Meta, Struct, ValidationError, convert, field, json
 
 from tracker.errors import UserError
-from tracker.records import Event, EventKind, StreamEventKind, Text, Topic, Update
+from tracker.records import Event, EventKind, StreamEventKind, Text, Theme, Topic, Update
 
 Number = Annotated[int, Meta(ge=0, le=2**53)]
 PageSize = Annotated[int, Meta(ge=1, le=1000)]
@@ -36,6 +36,7 @@ class Delivery(Struct, kw_only=True):
     update: Update = field(default_factory=lambda: Update([], []))
     positions: dict[str, int] = {}  # the streams' after these texts. Without one, texts are numbered on
     topics: list[Topic] = []  # to refresh labels, which drift between events
+    themes: list[Theme] = []  # the same, for the themes of `topics`
     erasure: Erasure | None = None
     marks: dict[str, int] = {}  # the sender's notes of how far it has got
 
@@ -189,6 +190,9 @@ class Digest(Struct):
 def checked(kind: type[Query], values: Mapping[str, Any]) -> Query:
     """A query from a user's values."""
     try:
+        json.encode(values, enc_hook=str)
         return convert(values, kind, strict=False)
+    except UnicodeError:
+        raise UserError("A value is not valid UTF-8.") from None
     except ValidationError as error:
         raise UserError(str(error).replace("`$.", "`")) from None

@@ -10,12 +10,12 @@ from sqlalchemy import ColumnElement, Table
 
 from tracker.archive import catalogue
 from tracker.archive.messages import Erasure
-from tracker.archive.rows import author_hash, indexed, shown_as, size_of
+from tracker.archive.rows import author_hash, field_word, indexed, shown_as, size_of
 from tracker.archive.schema import SPAN_BITS, events, spans, storable, texts, topics
 from tracker.archive.shelves import Shelf
 from tracker.archive.writing import decode_event, encode_event, widen_spans
 from tracker.config.text import TextConfig
-from tracker.records import Event, Example, Text
+from tracker.records import Event, Example, Standout, Text
 from tracker.text.search import Phrase, words_of
 
 CHUNK = 2000
@@ -99,6 +99,7 @@ def erase(shelf: Shelf, erasure: Erasure) -> None:
     delete_texts(shelf, rows)
     ids = {*erasure.ids, *(row.id for row in rows)}
     their_words = {word for row in rows for word in words_of(row.text or "")}
+    their_values = {word for row in rows for word in indexed(None, row.fields).split()}
 
     def is_indexed(words: tuple[str, ...]) -> bool:
         database = shelf.database
@@ -116,7 +117,12 @@ def erase(shelf: Shelf, erasure: Erasure) -> None:
             stays.cache_clear()
         return None if held.id in ids else held
 
-    _rewrite(shelf, example, stays)
+    @cache
+    def is_held(standout: Standout) -> bool:
+        word = field_word(standout.field, standout.value)
+        return word not in their_values or is_indexed((word,))
+
+    _rewrite(shelf, example, stays, is_held)
     shelf.save()
 
 
@@ -137,9 +143,12 @@ def redact(shelf: Shelf, config: TextConfig) -> None:
 
 
 def _rewrite(
-    shelf: Shelf, example: Callable[[Example], Example | None], stays: Callable[[str], bool] = lambda _: True
+    shelf: Shelf,
+    example: Callable[[Example], Example | None],
+    stays: Callable[[str], bool] = lambda _: True,
+    is_held: Callable[[Standout], bool] = lambda _: True,
 ) -> None:
-    """Change or drop the examples and keywords of the events and the topics."""
+    """Change or drop the examples, keywords and standouts of the events and the topics."""
 
     def label(written: str) -> str:
         return ", ".join(filter(stays, written.split(", ")))
@@ -157,6 +166,7 @@ def _rewrite(
             keywords=list(filter(stays, data.keywords)),
             earlier_keywords=data.earlier_keywords and list(filter(stays, data.earlier_keywords)),
             label=label(data.label) or f"Topic {data.topic}" if is_keywords else data.label,
+            standout=data.standout if data.standout and is_held(data.standout) else None,
             theme_label=data.theme_label and label(data.theme_label),
         )
         return replace(event, data=data)

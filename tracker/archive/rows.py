@@ -37,13 +37,14 @@ class Part(NamedTuple):
     moves: dict[str, int | None]  # the new topics of earlier texts
     events: list[Event]
     current: list[Topic]
+    theme_labels: dict[int, str]
     position: int | None
 
 
 def parts_of(delivery: Delivery, config: TextConfig) -> dict[str, Part]:
     texts, assignments = _by_stream(delivery.texts), _by_stream(delivery.update.assignments)
     events, topics = _by_stream(delivery.update.events, lambda event: event.data.stream), _by_stream(delivery.topics)
-    shown = shown_as(config)
+    themes, shown = _by_stream(delivery.themes), shown_as(config)
     parts = {}
     for name in texts | assignments | events | topics:
         own = texts[name]
@@ -62,6 +63,7 @@ def parts_of(delivery: Delivery, config: TextConfig) -> dict[str, Part]:
             moves={storable(id): topic for id, topic in moves.items()},
             events=events[name],
             current=topics[name],
+            theme_labels={theme.id: theme.label for theme in themes[name]},
             position=delivery.positions.get(name),
         )
     return parts

@@ -1,5 +1,6 @@
 """A stream's place in the archive."""
 
+import unicodedata
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -50,8 +51,9 @@ class Shelf:
 
     @classmethod
     def asked_for(cls, database: Database, connection: Connection, name: str | None) -> Self:
-        for shelf in cls.all(database, connection, DEFAULT_STREAM if name is None else name):
-            return shelf
+        for spelling in (DEFAULT_STREAM,) if name is None else (name, unicodedata.normalize("NFC", name)):
+            for shelf in cls.all(database, connection, spelling):
+                return shelf
         if not (shelves := cls.all(database, connection)):
             raise UnknownError("The archive holds no text yet.")
         names = ", ".join(sorted(shelf.name for shelf in shelves)[:_NAMED_STREAMS]) + ", …" * (

@@ -69,7 +69,7 @@ class _Comparison:
         headlines = {facts[event.data.topic].id: event.data.headline for event in about_topics}
         ends = shelf.database.among(texts.c.key, [key for each in counts.values() for key in each[1:]])
         times = {key: as_time(at) for key, at in shelf.run(sql.select(texts.c.key, texts.c.time).where(ends))}
-        listed = []
+        theme_labels, listed = catalogue.theme_labels(shelf, (each.theme for each in facts.values())), []
         for id, count in counts.items():
             each, (now, before) = facts[id], self.sizes(id)
             topic = TopicTrend(
@@ -80,7 +80,7 @@ class _Comparison:
                 state="live" if each.is_live else "retired",
                 muted=each.muted,
                 theme=each.theme,
-                theme_label=each.theme_label if each.theme is not None else None,
+                theme_label=theme_labels.get(each.theme),
                 texts=now,
                 texts_before=before if self._is_compared else None,
                 trend=self._trend(each, now, before),

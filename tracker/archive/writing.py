@@ -28,7 +28,8 @@ def store_part(shelf: Shelf, part: Part, may_repeat: bool) -> None:
     _move(shelf, moves)
     if new:
         _add_texts(shelf, part, new)
-    catalogue.learn(shelf, _add_events(shelf, part.events), part.current)
+    catalogue.learn(shelf, _add_events(shelf, part.events))
+    catalogue.refresh(shelf, part.current, part.theme_labels)
     shelf.save()
 
 

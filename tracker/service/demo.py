@@ -5,9 +5,7 @@ import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from itertools import islice
-from pathlib import Path
 from random import Random
-from tempfile import TemporaryDirectory
 from threading import Event as Flag
 from typing import NamedTuple
 
@@ -19,7 +17,6 @@ from tracker.archive.messages import ArchiveUnavailableError, Delivery
 from tracker.config import Config
 from tracker.evaluation.helpdesk import fields_of
 from tracker.evaluation.tickets import tickets
-from tracker.files.results import ARCHIVE
 from tracker.records import Event, Update
 from tracker.service.daemon.loop import Turn, run_daemon
 from tracker.web.health import Health
@@ -73,8 +70,7 @@ class TicketSource:
 def run_demo(config: Config, playback: Playback, stop: Flag, tell: Callable[[Event], None]) -> Tracker:
     tracker, metrics = Tracker(config), Metrics(Health())
     with (
-        TemporaryDirectory(prefix="tracker-demo-") as folder,
-        Keeper(config, location=Path(folder, ARCHIVE)) as keeper,
+        Keeper(config, temporary=True) as keeper,
         serve(config.http, metrics, lambda: [tracker], keeper.archive),
     ):
         warm_up(weighing=False)

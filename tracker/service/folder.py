@@ -62,15 +62,18 @@ class Folder:
         """Nothing in the folder changes before this."""
         if self._is_open:
             return
-        self._is_open = True
         self.results.sync()  # which opens the files
         if self._keeps_texts or self.results.archive.exists():
             from tracker.archive.scribe import Scribe
             from tracker.archive.store import Archive
 
-            self._scribe = Scribe(archive := Archive(self.results.archive, self.tracker.config.text))
+            try:
+                self._scribe = Scribe(archive := Archive(self.results.archive, self.tracker.config.text))
+            except ArchiveUnavailableError as error:
+                raise ArchiveUnavailableError(f"{error}\nTo go on without its texts, move it away.") from None
             if not self.place.archived or archive.bookmark() != self.place.archived:
                 self._realign(archive)
+        self._is_open = True
 
     @property
     def archive(self) -> "Archive | None":
@@ -101,7 +104,7 @@ class Folder:
     def save(self) -> None:
         self.open()
         if self._scribe:
-            self._scribe.write(Delivery(topics=self.tracker.topics()))
+            self._scribe.write(Delivery(topics=self.tracker.topics(), themes=self.tracker.themes()))
             self._scribe.flush()
             self._scribe.archive.sync()
             self.place.archived = self._scribe.archive.bookmark()
