@@ -27,6 +27,7 @@ class Erasure(Struct, frozen=True):
     stream: str | None  # None for all
     ids: list[str] = []
     authors: list[str] = []  # as in `Text.author`
+    keywords: list[str] = []  # that only they had. The archive finds those itself, where it holds the texts
 
 
 class Delivery(Struct, kw_only=True):

@@ -109,7 +109,8 @@ def erase(shelf: Shelf, erasure: Erasure) -> None:
     @cache
     def stays(keyword: str) -> bool:
         words = words_of(keyword)
-        return not their_words.issuperset(words) or is_indexed(tuple(words))
+        is_theirs = keyword in erasure.keywords or their_words.issuperset(words)
+        return not words or not is_theirs or is_indexed(tuple(words))
 
     def example(held: Example) -> Example | None:
         if held.id in ids:

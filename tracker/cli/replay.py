@@ -116,7 +116,9 @@ def _serve(config: "Config", folder: "Folder", stack: ExitStack) -> "Metrics":
     metrics = Metrics(Health())
     metrics.health.state = "active"
     metrics.settled(folder.tracker)
-    stack.enter_context(serve(config.http, metrics, lambda: [folder.tracker], folder.served_archive))
+    stack.enter_context(
+        serve(config.http, metrics, lambda: [folder.tracker], folder.served_archive if config.archive.enabled else None)
+    )
     return metrics
 
 

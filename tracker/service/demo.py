@@ -71,7 +71,7 @@ def run_demo(config: Config, playback: Playback, stop: Flag, tell: Callable[[Eve
     tracker, metrics = Tracker(config), Metrics(Health())
     with (
         Keeper(config, temporary=True) as keeper,
-        serve(config.http, metrics, lambda: [tracker], keeper.archive),
+        serve(config.http, metrics, lambda: [tracker], keeper.archive if config.archive.enabled else None),
     ):
         warm_up(weighing=False)
         metrics.health.state = "active"

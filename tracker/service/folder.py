@@ -81,7 +81,7 @@ class Folder:
 
     def served_archive(self) -> "Archive":
         if not self.archive:
-            raise ArchiveUnavailableError("This replay keeps no texts, or has read none yet.")
+            raise ArchiveUnavailableError("This replay has read no text yet.")
         return self.archive
 
     def write(
