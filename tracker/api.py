@@ -6,31 +6,36 @@ import os
 import threading
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import chain, pairwise
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
 import numpy as np
+from msgspec import field
 from msgspec.structs import replace
 
+from tracker.commands import AddWatch, Command, Erase, Merge, Mute, RemoveWatch, Rename, Unmerge, Unmute, checked
 from tracker.compiled import Array
 from tracker.config import Config, load_config
-from tracker.errors import RecordError, UserError
+from tracker.errors import RecordError, UnknownError, UserError
 from tracker.files.decoder import Decoder
-from tracker.records import DEFAULT_STREAM, Assignment, Text, Theme, Topic, Update
-from tracker.sentences.embedder import Embedder
+from tracker.records import DEFAULT_STREAM, Assignment, Text, Theme, Topic, Update, Watch
+from tracker.sentences.embedder import Embedder, forget_meanings
 from tracker.sentences.source import Source
 from tracker.storage.checkpoint import Checkpoint, CheckpointError, require_same_words
 from tracker.storage.consistency import require_consistent
 from tracker.text.analyzer import Analyzer
 from tracker.text.versions import changed_libraries
 from tracker.topics.batch import batch_of
+from tracker.topics.curation.curator import Curator
+from tracker.topics.curation.scrubbing import Erased
 from tracker.topics.inspection import newly_ignored
 from tracker.topics.reporting.bulletins import bulletin
 from tracker.topics.roster import Roster, has_place, past_the_limit
 from tracker.topics.rules.tuning import Fitted
 from tracker.topics.stream import Stream
+from tracker.topics.watches.watches import Definition, configured
 
 log = logging.getLogger(__name__)
 
@@ -39,6 +44,12 @@ Settings = Config | Mapping[str, Any] | None
 
 _BATCH_TEXTS = 16_384
 _FIRST_TOPIC_ID = 1
+
+
+class Outcome(Update):
+    """What a command gave."""
+
+    erased: list[Erased] = field(default_factory=list)
 
 
 class Tracker:
@@ -55,6 +66,7 @@ class Tracker:
         self._analyzer = Analyzer(self.config.text)
         self._decoder = Decoder(self.config.input)
         self.embedder = Embedder(self.config)
+        self._watches = configured(self.config.watches, self._analyzer)
 
     def feed(self, texts: Iterable[Text | str | Mapping[str, Any]] | Text | str | Mapping[str, Any]) -> Update:
         """Learn from texts, in order. If one of them can't be used, none is."""
@@ -99,6 +111,61 @@ class Tracker:
                 if result.events:
                     self._roster.newcomers.pop(name, None)
         return Update([*chain(*(each.events for each in results))], [*chain(*(each.assignments for each in results))])
+
+    def apply(self, command: Command, archived: Sequence[Text] = ()) -> Outcome:
+        """Carry out a command, or refuse it and change nothing.
+
+        For `Erase`, `archived` are the stored texts that it names: the model alone has forgotten an old text's words.
+        """
+        command = checked(command)
+        with self.lock:
+            if isinstance(command, Erase):
+                return self._erase(command, archived)
+            if isinstance(command, AddWatch) and (command.stream or not self.streams):
+                Definition.of_command(command, self._analyzer)  # one that is refused must open no stream
+                self.admit(command.stream or DEFAULT_STREAM)
+            update = Curator(self._chosen(command.stream), self._analyzer).carry_out(command)
+            return Outcome(update.events, update.assignments)
+
+    def rename(self, topic: int, name: str, stream: str | None = None) -> Update:
+        return self.apply(Rename(topic, name, stream=stream))
+
+    def merge(self, topic: int, into: int, stream: str | None = None) -> Update:
+        return self.apply(Merge(topic, into, stream=stream))
+
+    def unmerge(self, topic: int, stream: str | None = None) -> Update:
+        """`topic` is the id that was merged away. Its subject goes on under a new one."""
+        return self.apply(Unmerge(topic, stream=stream))
+
+    def mute(self, topic: int, stream: str | None = None) -> Update:
+        return self.apply(Mute(topic, stream=stream))
+
+    def unmute(self, topic: int, stream: str | None = None) -> Update:
+        return self.apply(Unmute(topic, stream=stream))
+
+    def erase(self, *, ids: Iterable[str] = (), authors: Iterable[str] = (), stream: str | None = None) -> Update:
+        return self.apply(Erase(_strings(ids), _strings(authors), stream=stream))
+
+    def watch(
+        self,
+        name: str,
+        search: str = "",
+        *,
+        examples: Iterable[str] = (),
+        every_hit: bool = False,
+        stream: str | None = None,
+    ) -> Update:
+        """Count the texts from now on that match the search or are like the examples, and tell when they surge."""
+        return self.apply(AddWatch(name, search, _strings(examples), every_hit, stream=stream))
+
+    def unwatch(self, name: str, stream: str | None = None) -> Update:
+        return self.apply(RemoveWatch(name, stream=stream))
+
+    def watches(self, stream: str | None = None) -> list[Watch]:
+        """Those of one stream or of all."""
+        with self.lock:
+            streams = self.streams.values() if stream is None else [self._stream(stream)]
+            return [watch for each in streams for watch in each.watches.listed()]
 
     def drop_stream(self, name: str) -> Update:
         """Forget a stream, and retire its live topics. If it comes back, it starts anew, with other topic ids."""
@@ -165,12 +232,14 @@ class Tracker:
     def reconfigure(self, config: Config) -> None:
         """Go on under other settings. Those that decide the words' ids and the meanings must be the same."""
         analyzer, embedder = Analyzer(config.text), self.embedder.under(config)
+        watches = configured(config.watches, analyzer)
         with self.lock:
             require_same_words(self.config.text, self._version, config.text, embedder.source.added_to(analyzer.version))
-            before, self.embedder = self._analyzer.ignoring, embedder
+            before, self.embedder, self._watches = self._analyzer.ignoring, embedder, watches
             self.config, self._analyzer, self._decoder = config, analyzer, Decoder(config.input)
             for stream in self.streams.values():
                 stream.configure(config, newly_ignored(stream.engine.model, before, analyzer.ignoring))
+                stream.watches.configure(config, watches, stream.engine.model)
 
     def digest(self) -> str:
         """A fingerprint of the models, which is the same however the texts were batched."""
@@ -182,7 +251,7 @@ class Tracker:
         with self.lock:
             streams = {name: stream.columns() for name, stream in self.streams.items()}
             settings = self.config.model, self.config.text, self._version
-            return Checkpoint(*settings, streams, self._roster.copy(), extras or {})
+            return Checkpoint(*settings, streams, self._roster.copy(), extras or {}, self.config.watches)
 
     @classmethod
     def from_checkpoint(cls, checkpoint: Checkpoint, config: Config) -> Self:
@@ -226,13 +295,34 @@ class Tracker:
 
     def _stream(self, name: str) -> Stream:
         if (name := self._name(name)) not in self.streams:
-            raise UserError(f"No text of stream {name!r} has been read")
+            raise UnknownError(f"No text of stream {name!r} has been read")
         return self.streams[name]
+
+    def _chosen(self, name: str | None) -> Stream:
+        if name is None and DEFAULT_STREAM not in self.streams and self.streams:
+            if len(self.streams) > 1:
+                raise UserError("There are several streams: name one.")
+            (name,) = self.streams
+        return self._stream(name or DEFAULT_STREAM)
+
+    def _erase(self, command: Erase, archived: Sequence[Text]) -> Outcome:
+        outcome = Outcome([], [])
+        forget_meanings()
+        streams = list(self.streams.values()) if command.stream is None else [self._stream(command.stream)]
+        for stream in streams:
+            own = [text for text in archived if text.stream == stream.name]
+            if erased := Curator(stream, self._analyzer).erase(command, own):
+                outcome.erased.append(erased)
+                outcome.events.append(stream.tell("texts.erased", label="Texts erased", support=erased.texts))
+        if streams and not outcome.events:  # those who keep copies of older texts must still hear of it
+            outcome.events.append(streams[0].tell("texts.erased", label="Texts erased"))
+        return outcome
 
     def _open(self, names: Iterable[str]) -> None:
         if new := {name: Stream(name, self.config, fitted=self._fitted) for name in names if name not in self.streams}:
             for name, stream in new.items():
                 stream.next_topic_id = self._roster.next_topic_ids.pop(name, _FIRST_TOPIC_ID)
+                stream.watches.configure(self.config, self._watches, stream.engine.model)
             # Replaced, not changed: other threads may be going through it.
             self.streams = self.streams | new
 
@@ -284,6 +374,11 @@ def warm_up(weighing: bool = True) -> None:
 
 def _as_config(settings: Settings, base: Config | None = None) -> Config:
     return settings if isinstance(settings, Config) else load_config(overrides=settings, environment={}, base=base)
+
+
+def _strings(given: Iterable[object]) -> list[str]:
+    """One string stands for itself, not for its letters. Ids may be numbers."""
+    return [given] if isinstance(given, str) else list(map(str, given))
 
 
 def _ordered(items: list[Item], keys: Array) -> list[Item]:

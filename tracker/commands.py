@@ -4,10 +4,14 @@ Where a command names no stream, it means the default stream or the only one. `E
 A command that asks for what is already so changes nothing, so it is safe to send one again.
 """
 
+import operator
+import unicodedata
 from typing import Annotated
 
+import msgspec
 from msgspec import Meta, Struct
 
+from tracker.errors import UserError
 from tracker.records import Event
 
 Name = Annotated[str, Meta(max_length=200)]
@@ -74,6 +78,20 @@ class RemoveWatch(_Command, tag="remove-watch"):
 
 TopicCommand = Rename | Merge | Unmerge | Mute | Unmute
 Command = TopicCommand | Erase | AddWatch | RemoveWatch
+
+
+def checked(command: Command) -> Command:
+    """As if it had come as JSON. Names go into headings and terminals, so they lose their control characters."""
+    try:
+        command = msgspec.json.decode(msgspec.json.encode(command, enc_hook=operator.index), type=Command)
+    except (msgspec.ValidationError, TypeError, UnicodeError) as error:
+        raise UserError(f"Bad command: {error}") from None
+    if isinstance(command, Erase) and not (command.ids or command.authors):
+        raise UserError("Name the ids or the authors to erase.")
+    if isinstance(command, Rename | AddWatch | RemoveWatch):
+        letters = (" " if unicodedata.category(each) == "Cc" else each for each in command.name)
+        command.name = " ".join(unicodedata.normalize("NFC", "".join(letters)).split())
+    return command
 
 
 class Receipt(Struct):

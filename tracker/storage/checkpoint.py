@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from tracker.config.loading import Config, from_saved, to_plain
 from tracker.config.model import ModelConfig
 from tracker.config.text import TextConfig
+from tracker.config.watches import WatchConfig
 from tracker.errors import UserError
 from tracker.sentences.source import Source, refusal
 from tracker.storage.atomic import replacing
@@ -52,6 +53,7 @@ class _Manifest(Struct):
     roster: Roster = msgspec.field(default_factory=Roster)
     streams: list[str] = []
     columns: list[_Column] = []
+    watches: dict[str, str | WatchConfig] = {}
 
 
 class Checkpoint(Struct, frozen=True):
@@ -63,12 +65,13 @@ class Checkpoint(Struct, frozen=True):
     streams: Streams
     roster: Roster
     extras: dict[str, Any] = {}  # JSON of the writer's own, such as the number of records read
+    watches: dict[str, str | WatchConfig] = {}  # those of the settings
 
     def saved_config(self, config: Config) -> Config:
-        """`config` with the settings of model, text and vectors that the columns were made under."""
+        """`config` with the settings of model, text, vectors and watches that the columns were made under."""
         replace, length = msgspec.structs.replace, Source.named_in(self.analyzer).vector_length
         reading = replace(config.input, vector_length=length) if length else config.input
-        return replace(config, model=self.model, text=self.text, input=reading)
+        return replace(config, model=self.model, text=self.text, input=reading, watches=self.watches)
 
     def require_same_words(self, text: TextConfig, analyzer: str) -> None:
         require_same_words(self.text, self.analyzer, text, analyzer)
@@ -82,7 +85,9 @@ class Checkpoint(Struct, frozen=True):
             for name, each in parts.items()
         ]
         settings = to_plain(self.model), to_plain(self.text), self.analyzer
-        manifest = msgspec.json.encode(_Manifest(*settings, self.extras, self.roster, list(self.streams), columns))
+        manifest = msgspec.json.encode(
+            _Manifest(*settings, self.extras, self.roster, list(self.streams), columns, self.watches)
+        )
         data = BytesIO()
         data.seek(_HEADER.size)
         with zstandard.ZstdCompressor(level=1, threads=threads).stream_writer(data, closefd=False) as compressed:
@@ -124,7 +129,7 @@ class Checkpoint(Struct, frozen=True):
                 f"{origin} holds what this version can't read ({error}). "
                 "Run the version that made it, or start a new model."
             ) from None
-        return cls(model, text, manifest.analyzer, streams, manifest.roster, manifest.extras)
+        return cls(model, text, manifest.analyzer, streams, manifest.roster, manifest.extras, manifest.watches)
 
     def save(self, path: Path) -> None:
         """Replace the file in one step, so that a crash leaves the old checkpoint or the new one."""

@@ -1,33 +1,47 @@
 """One stream: its engine, the texts that its output names, and its history."""
 
 import hashlib
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial, reduce
+from operator import or_
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from tracker.compiled import Array
 from tracker.config import Config
-from tracker.records import Assignment, Event, StreamStatus, Text, Theme, Topic
+from tracker.records import Assignment, Event, Example, StreamEventKind, StreamStatus, Text, Theme, Topic
 from tracker.topics import inspection
 from tracker.topics.batch import Batch
+from tracker.topics.curation.authors import Authors
+from tracker.topics.curation.choices import Choices
+from tracker.topics.curation.scrubbing import Erased
 from tracker.topics.engine import Engine, Rows
+from tracker.topics.model import Model
 from tracker.topics.model.tables import Columns
 from tracker.topics.model.topics import LIVE, RETIRED, THEME
 from tracker.topics.model.window import EMERGING, RUNNING
 from tracker.topics.reporting import reports
-from tracker.topics.reporting.history import History, Placements
+from tracker.topics.reporting.bulletins import stream_event
+from tracker.topics.reporting.history import History, Placements, redacted_examples
 from tracker.topics.reporting.output import NOTICE
 from tracker.topics.reporting.recall import Recall
+from tracker.topics.reporting.standouts import Standouts
 from tracker.topics.rules.thresholds import emergence_threshold, separation_threshold
 from tracker.topics.rules.tuning import Fitted
+from tracker.topics.watches.watches import Alarm, Watches
 
 
 class Results(NamedTuple):
     events: list[Event]
     assignments: list[Assignment]
     causes: list[Array]  # for each assignment, the position of the text that led to it
+
+
+class _Hit(NamedTuple):
+    position: int
+    watch: str
+    text: Text
 
 
 class Stream:
@@ -37,6 +51,8 @@ class Stream:
         self.history = History.load(columns) if columns else History()
         self._recall = Recall(config.text)
         self._recall.load(columns or {}, int(self.engine.bounds["oldest"]))
+        self.choices, self.authors = Choices.load(columns or {}), Authors(columns or {})
+        self.watches, self._standouts = Watches(name, config, columns or {}), Standouts(columns)
 
     @property
     def position(self) -> int:
@@ -58,18 +74,24 @@ class Stream:
         topics.details["id"][: topics.counts["rows"][0]] += by
         topics.counts["next_topic_id"] += by
         topics.counts["next_theme_id"] += by
-        self.history = self.history.shifted(by)
+        self.history, self.choices = self.history.shifted(by), self.choices.shifted(by)
 
     def feed(self, texts: Sequence[Text], batch: Batch) -> Results:
         self._recall.extend(texts, self.position)
-        results = self._report(self.engine.feed(batch))
+        self._standouts.extend(texts, self.position)
+        self.authors.note(batch)
+        read = self.position
+        hits = [_Hit(read + row + 1, name, texts[row]) for row, name in self.watches.look(texts, batch, read)]
+        results = self.report(self.engine.feed(batch), hits)
         if self._recall.is_untidy(int(self.engine.bounds["oldest"])):
             self._tidy()
+        if self.authors.is_untidy:
+            self._tidy_authors()
         self._recall.cut_long_texts(len(texts))
         return results
 
     def finish(self) -> Results:
-        return self._report(self.engine.fit_starting_set())
+        return self.report(self.engine.fit_starting_set())
 
     def weigh(self, text: Text, batch: Batch) -> Assignment:
         return reports.assignments(self.name, [text.id], self.engine.weigh(batch))[0]
@@ -81,6 +103,37 @@ class Stream:
         if (config.text.examples, config.text.example_length) != (before.examples, before.example_length):
             self._recall.redact(config.text)
             self.history = self.history.redacted(config.text)
+            self.watches.rewrite_examples(partial(redacted_examples, config=config.text))
+
+    def tell(self, kind: StreamEventKind, **fields: Any) -> Event:
+        """Raise an event that is about no topic."""
+        event = stream_event(kind, self.name, self.history.last_number + 1, self.position, self.status().time, **fields)
+        self.history.add([event])
+        return event
+
+    def examples(self) -> list[Text | Example]:
+        """All that it holds of any text. The fuller form of a text comes later."""
+        self._tidy()
+        told = [each for entry in self.history.entries for each in entry.event().data.examples]
+        return [
+            *map(Example, self._standouts.ids(self.position)),
+            *told,
+            *self.watches.examples(),
+            *self._recall.held(),
+        ]
+
+    def scrub(self, erased: Erased) -> None:
+        """After texts were taken out of the model."""
+        details = self.engine.model.topics.details
+        shown = np.isin(details["examples"], self._recall.erase(erased.ids))
+        details["examples"][shown] = details["example_scores"][shown] = details["example_prints"][shown] = 0
+        # Its indexes must be those that a restore would build.
+        self.engine.model = Model.load({name: each.copy() for name, each in self.engine.model.columns().items()})
+        erased.judge({keyword for entry in self.history.entries for keyword in entry.event().data.keywords})
+        self.history = self.history.rewritten(erased.scrub)
+        self._standouts.erase(erased.ids)
+        self.watches.rewrite_examples(lambda examples: [each for each in examples if each.id not in erased.ids])
+        self._tidy_authors()
 
     def topics(self, most: int | None = None) -> list[Topic]:
         """The live and the remembered topics, biggest first."""
@@ -88,10 +141,13 @@ class Stream:
 
     def noted_topics(self, most: int | None = None) -> Callable[[], list[Topic]]:
         """The quick part of `topics`, which needs the lock. What it returns does the rest, at any later time."""
-        topics = self.engine.model.topics
-        slots = self._biggest_first(topics.slots(LIVE, RETIRED))[:most]
+        return self.topics_at(self._biggest_first(self.engine.model.topics.slots(LIVE, RETIRED))[:most])
+
+    def topics_at(self, slots: Array) -> Callable[[], list[Topic]]:
+        topics, choices = self.engine.model.topics, self.choices
         live, shares = (topics.standings["state"][slots] == LIVE).tolist(), self._shares(slots).tolist()
-        return partial(reports.topics, self.name, self._described(slots), live, shares, self._recall.copy().example)
+        noted = partial(reports.topics, self.name, self._described(slots), live, shares, self._recall.copy().example)
+        return lambda: list(map(choices.on_topic, noted()))
 
     def themes(self) -> list[Theme]:
         """Those of the live and the remembered topics, biggest first."""
@@ -139,7 +195,11 @@ class Stream:
     def columns(self) -> dict[str, Array]:
         """Some are views, which hold until the next text."""
         self._tidy()
-        return self.engine.model.columns() | self.history.columns() | self._recall.columns()
+        self._tidy_authors()
+        topics = self.engine.model.topics
+        self.choices = self.choices.among(set(topics.details["id"][topics.slots(LIVE, RETIRED)].tolist()))
+        parts = self.engine.model, self.history, self._recall, self.choices, self.authors, self.watches
+        return reduce(or_, (part.columns() for part in parts), self._standouts.columns(self.position))
 
     def digest(self) -> bytes:
         digest = hashlib.sha256(self.name.encode())
@@ -164,16 +224,39 @@ class Stream:
         examples = topics.details["examples"][topics.slots(LIVE, RETIRED)]
         self._recall.tidy(int(self.engine.bounds["oldest"]), examples.ravel())
 
-    def _report(self, outputs: Iterator[Rows]) -> Results:
-        results = Results([], [], [])
+    def _tidy_authors(self) -> None:
+        if self.authors.by_text:
+            self.authors.keep([each.id for each in self.examples()])
+
+    def report(self, outputs: Iterable[Rows], hits: Sequence[_Hit] = ()) -> Results:
+        """The engine's output as records, with the alarms of the texts that watches have found."""
+        results, chunks = Results([], [], []), []
         for placements, notices in outputs:
             if not len(placements) and not len(notices):
                 continue
             events = reports.events(self.name, notices, self._recall.example) if len(notices) else []
             positions = placements["position"]
-            results.events.extend(events)
+            results.events.extend(map(self.choices.on_event, self._standouts.marked(events, placements)))
             results.assignments.extend(reports.assignments(self.name, self._recall.ids(positions), placements))
             results.causes.append(placements["cause"].copy())
-            placed = Placements(positions, placements["time"], placements["topics"][:, 0], placements["previous"])
-            self.history.record(events, placed)
+            placed = positions, placements["time"], placements["topics"][:, 0], placements["previous"]
+            chunks.append(Placements(*map(np.copy, placed)))
+        if chunks:
+            whole = chunks[0] if len(chunks) == 1 else Placements(*map(np.concatenate, zip(*chunks, strict=True)))
+            if hits:
+                results.events[:] = self._with_alarms(results.events, hits, whole)
+            self.history.record(results.events, whole)
         return results
+
+    def _with_alarms(self, events: list[Event], hits: Sequence[_Hit], placed: Placements) -> Iterator[Event]:
+        """Each comes after the engine's events of its position, as when one text is read at a time."""
+        times = dict(zip(placed.position.tolist(), placed.time.tolist(), strict=True))
+        alarms = [alarm for at, name, text in hits for alarm in self.watches.count(name, text, at, times[at])]
+        ordered: list[Event | Alarm] = [*events, *alarms]
+        ordered.sort(key=lambda each: each.position if isinstance(each, Alarm) else each.data.position)
+        for number, each in enumerate(ordered, self.history.last_number + 1):
+            if isinstance(each, Alarm):
+                time = reports.as_time(times[each.position])
+                yield stream_event(each.kind, self.name, number, each.position, time, **each.fields)
+            else:
+                yield each

@@ -5,7 +5,7 @@ New rows wait in a buffer that is folded in each time it is exactly full, so not
 """
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import chain
 from typing import Any, NamedTuple, Self
 
@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from tracker.config.text import TextConfig
-from tracker.records import STATE_KINDS, WHOLE_STREAM, Event, Text
+from tracker.records import STATE_KINDS, WHOLE_STREAM, Event, Example, Text
 from tracker.text.examples import example
 from tracker.topics.model.tables import Columns
 from tracker.topics.reporting.reports import headline_of
@@ -90,9 +90,12 @@ class History:
     def last_number(self) -> int:
         return self.entries[-1].number if self.entries else 0
 
-    def record(self, events: Sequence[Event], placed: Placements) -> None:
+    def add(self, events: Sequence[Event]) -> None:
         for event in events:
             self.entries.append(Entry.of(self.last_number + 1, event))
+
+    def record(self, events: Sequence[Event], placed: Placements) -> None:
+        self.add(events)
         done, rows = 0, len(placed.position)
         while done < rows:
             taken = min(rows - done, BUFFER_ROWS - self._buffered)
@@ -115,8 +118,12 @@ class History:
     def topic_tallies(self) -> Tallies:
         """Each topic's texts by position. Those of a merged topic count for the one that it went into."""
         tallies = self.own_tallies()
-        _rekey(tallies, _survivors(self.entries))
+        _rekey(tallies, self.heirs())
         return tallies
+
+    def heirs(self) -> dict[int, int]:
+        """For each merged topic, the one that has its texts now."""
+        return _survivors(self.entries)
 
     def clock_tallies(self) -> Tallies:
         """All texts that came with a time, by epoch millisecond."""
@@ -127,17 +134,15 @@ class History:
     def redacted(self, config: TextConfig) -> Self:
         """A copy whose events' examples obey stricter settings."""
 
-        def redact(entry: Entry) -> Entry:
-            event = entry.event()
-            examples = [
-                example(Text(each.text, each.id, each.time), config) if each.text else each
-                for each in event.data.examples
-            ]
-            data = replace(event.data, examples=examples, headline=headline_of(examples))
-            return Entry.of(entry.number, replace(event, data=data))
+        def redact(event: Event) -> Event:
+            examples = redacted_examples(event.data.examples, config)
+            return replace(event, data=replace(event.data, examples=examples, headline=headline_of(examples)))
 
+        return self.rewritten(redact)
+
+    def rewritten(self, rewrite: Callable[[Event], Event]) -> Self:
         history = self.copy()
-        history.entries = list(map(redact, self.entries))
+        history.entries = [Entry.of(entry.number, rewrite(entry.event())) for entry in self.entries]
         return history
 
     def shifted(self, by: int) -> Self:
@@ -202,6 +207,10 @@ class History:
         known, heirs = {entry.topic for entry in kept}, _survivors(settled)
         gone = {entry.topic for entry in settled} - known
         _rekey(topics, {topic: heirs[topic] if heirs.get(topic) in known else FORGOTTEN for topic in gone})
+
+
+def redacted_examples(examples: list[Example], config: TextConfig) -> list[Example]:
+    return [example(Text(each.text, each.id, each.time), config) if each.text else each for each in examples]
 
 
 def _rekey(tallies: Tallies, new_keys: Mapping[int, int]) -> None:

@@ -83,6 +83,16 @@ class Recall:
         self._recent = list(map(reopened, self._recent))
         self._older = {position: reopened(held) for position, held in self._older.items()}
 
+    def held(self) -> list[Text | Example]:
+        return [*self._older.values(), *self._recent]
+
+    def erase(self, ids: set[str]) -> list[int]:
+        """Returns the positions that had them."""
+        found = [at for at, each in (*self._older.items(), *enumerate(self._recent, self._first)) if each.id in ids]
+        self._older = {position: each for position, each in self._older.items() if each.id not in ids}
+        self._recent = [Example("") if each.id in ids else each for each in self._recent]
+        return found
+
     def columns(self) -> dict[str, Array]:
         self._recent = self._shortened(self._recent, 0)
         positions = sorted(self._older)

@@ -74,16 +74,18 @@ class Standouts:
         self._place(placements[done:])
         return marked
 
+    def ids(self, read: int) -> list[str]:
+        self._seen = self._recent(read)
+        return [each.id for each in self._seen.values()]
+
     def erase(self, ids: Collection[str]) -> None:
         self._seen = {position: each for position, each in self._seen.items() if each.id not in ids}
 
     def columns(self, read: int) -> dict[str, Array]:
-        recent = self._recent(read)
-        return {_COLUMN: np.frombuffer(msgspec.json.encode(recent), np.uint8)} if recent else {}
+        return {_COLUMN: np.frombuffer(msgspec.json.encode(self._recent(read)), np.uint8)}
 
     def _recent(self, read: int) -> dict[int, _Seen]:
-        seen = self._seen
-        return {position: seen[position] for position in range(read - RECENT_TEXTS + 1, read + 1) if position in seen}
+        return {position: each for position, each in self._seen.items() if position > read - RECENT_TEXTS}
 
     def _place(self, placements: Array) -> None:
         for position, topic in zip(placements["position"].tolist(), placements["topics"][:, 0].tolist(), strict=True):

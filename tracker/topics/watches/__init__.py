@@ -1,0 +1,1 @@
+"""Watches: texts that people look out for, whatever their topics."""
