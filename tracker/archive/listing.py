@@ -13,14 +13,33 @@ from tracker.archive.schema import as_time, events, texts
 from tracker.archive.selection import Selection, family_of
 from tracker.archive.shelves import Shelf
 from tracker.archive.writing import decode_event
+from tracker.errors import UserError
 
 MOST_COUNTED = 10_000
 
 Paged = TextsQuery | PastEventsQuery
+_Page = tuple[list[int], int | None, int, bool]  # its keys, the cursor, the total, and whether that is exact
 
 
 def text_page(shelf: Shelf, query: TextsQuery) -> TextPage:
     selection = Selection(shelf, query)
+    keys, cursor, total, is_whole = (_closest if query.order == "closest" else _as_read)(shelf, selection, query)
+    rows = {row.key: row for row in shelf.run(texts.select().where(shelf.database.among(texts.c.key, keys)))}
+    listed = _listed(shelf, [rows[key] for key in keys if key in rows])
+    return TextPage(shelf.name, listed, cursor, total, is_whole, shelf.fields)
+
+
+def _closest(shelf: Shelf, selection: Selection, query: TextsQuery) -> _Page:
+    """Its cursor counts the texts before the page."""
+    if not query.about.strip():
+        raise UserError("The order `closest` needs a phrase in `about`.")
+    keys = _keys(shelf, selection.select(selection.key.label("key")))
+    keys.sort(key=lambda key: (-selection.cosines[key], key))
+    start, end = query.cursor or 0, (query.cursor or 0) + query.limit
+    return keys[start:end], end if end < len(keys) else None, len(keys), True
+
+
+def _as_read(shelf: Shelf, selection: Selection, query: TextsQuery) -> _Page:
     key, is_first_page = selection.key, query.cursor is None
     hits = selection.select(key.label("key"), within=_beyond_cursor(shelf, selection.range, query))
     # The first page's keys are the start of those that are counted, so one search gives both.
@@ -37,8 +56,10 @@ def text_page(shelf: Shelf, query: TextsQuery) -> TextPage:
     cursor = _cursor(shelf, keys, query)
     total = min(found, MOST_COUNTED if query.count else query.limit)
     is_whole = found <= MOST_COUNTED if query.count else is_first_page and cursor is None
-    page = texts.select().where(shelf.database.among(texts.c.key, keys[: query.limit]))
-    rows = list(shelf.run(_ordered(page, texts.c.key, query)))
+    return keys[: query.limit], cursor, total, is_whole
+
+
+def _listed(shelf: Shelf, rows: list[Any]) -> list[ArchivedText]:
     finals = catalogue.final_facts(shelf, (row.topic for row in rows))
     listed = []
     for at, id, time, topic, _, _, fields, text in rows:
@@ -55,7 +76,7 @@ def text_page(shelf: Shelf, query: TextsQuery) -> TextPage:
             fields=decode_fields(fields) if fields else {},
         )
         listed.append(record)
-    return TextPage(shelf.name, listed, cursor, total, is_whole, shelf.fields)
+    return listed
 
 
 def event_page(shelf: Shelf, query: PastEventsQuery) -> PastEvents:

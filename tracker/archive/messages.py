@@ -58,6 +58,7 @@ class Filter(Period):
     theme: Number | None = None
     alarm: Annotated[str | None, Meta(description="An event's id, for the texts that raised it.")] = None
     search: Annotated[str, Meta(description='Words, "a phrase", prefix*, -word, this OR that.')] = ""
+    about: Annotated[str, Meta(description="A phrase, for the texts of like meaning.", max_length=2000)] = ""
     where: Annotated[list[str], Meta(description="FIELD=VALUE. Repeat it for several.", max_length=100)] = []
 
     def __post_init__(self) -> None:
@@ -68,7 +69,7 @@ class Filter(Period):
 
 
 class TextsQuery(Filter):
-    order: Order = "newest"
+    order: Annotated[Order | Literal["closest"], Meta(description="`closest` goes with `about`.")] = "newest"
     limit: PageSize = 100
     cursor: Annotated[Number | None, Meta(description="That of the page before.")] = None
     count: Annotated[bool, Meta(description="Without it, `total` is this page's alone, which is quicker.")] = True

@@ -8,7 +8,7 @@ import sqlalchemy as sql
 from msgspec.structs import replace
 from sqlalchemy import ColumnElement, Table
 
-from tracker.archive import catalogue
+from tracker.archive import catalogue, meanings
 from tracker.archive.messages import Erasure
 from tracker.archive.rows import author_hash, field_word, indexed, shown_as, size_of
 from tracker.archive.schema import SPAN_BITS, events, spans, storable, texts, topics
@@ -41,6 +41,11 @@ def named_by(shelf: Shelf, erasure: Erasure) -> list[Any]:
 
 
 def delete_texts(shelf: Shelf, rows: list[Any]) -> None:
+    meanings.delete(shelf, [row.key for row in rows])
+    _delete_rows(shelf, rows)
+
+
+def _delete_rows(shelf: Shelf, rows: list[Any]) -> None:
     if rows:
         shelf.database.unindex(shelf.connection, [(row.key, indexed(row.text, row.fields)) for row in rows])
         shelf.run(texts.delete().where(shelf.database.among(texts.c.key, [row.key for row in rows])))
@@ -132,9 +137,11 @@ def redact(shelf: Shelf, config: TextConfig) -> None:
     from tracker.text.examples import example
 
     shown, database = shown_as(config), shelf.database
+    if config.examples == "ids":  # they were made from masked texts, so masking leaves them
+        meanings.delete(shelf)
     for chunk in chunks(shelf, texts, texts.c.text.is_not(None)):
         if changed := [(row, text) for row in chunk if (text := shown(row.text)) != row.text]:
-            delete_texts(shelf, [row for row, _ in changed])
+            _delete_rows(shelf, [row for row, _ in changed])
             rows = [(*row[:-1], text) for row, text in changed]
             shelf.run(texts.insert().from_select(list(texts.c), database.listed(list(texts.c), rows)))
             database.index(shelf.connection, [(row.key, indexed(text, row.fields)) for row, text in changed])

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 
+from tracker.archive.meanings import MeaningKeeper
 from tracker.archive.messages import Delivery
 from tracker.archive.schema import as_microseconds, storable
 from tracker.config.text import TextConfig
@@ -33,6 +34,7 @@ class Part(NamedTuple):
     fields: list[str | None]
     texts: list[str | None]
     words: list[str]
+    meanings: list[bytes]  # for each text, or none
     field_names: list[str]
     moves: dict[str, int | None]  # the new topics of earlier texts
     events: list[Event]
@@ -41,7 +43,7 @@ class Part(NamedTuple):
     position: int | None
 
 
-def parts_of(delivery: Delivery, config: TextConfig) -> dict[str, Part]:
+def parts_of(delivery: Delivery, config: TextConfig, keeper: MeaningKeeper) -> dict[str, Part]:
     texts, assignments = _by_stream(delivery.texts), _by_stream(delivery.update.assignments)
     events, topics = _by_stream(delivery.update.events, lambda event: event.data.stream), _by_stream(delivery.topics)
     themes, shown = _by_stream(delivery.themes), shown_as(config)
@@ -59,6 +61,7 @@ def parts_of(delivery: Delivery, config: TextConfig) -> dict[str, Part]:
             fields=[encoded for encoded, _ in kept],
             texts=bodies,
             words=[tokens + searchable(body or "") for body, (_, tokens) in zip(bodies, kept, strict=True)],
+            meanings=keeper.of(own),
             field_names=list({field: None for text in own if text.fields for field in text.fields}),
             moves={storable(id): topic for id, topic in moves.items()},
             events=events[name],

@@ -7,7 +7,7 @@ a period of it, is a range of keys, and a page is read in the table's own order.
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from sqlalchemy import BigInteger, Boolean, Column, Index, Integer, MetaData, Table, Text, true
+from sqlalchemy import BigInteger, Boolean, Column, Index, Integer, LargeBinary, MetaData, Table, Text, true
 
 FORMAT = 1
 NUMBER_BITS = 40
@@ -53,6 +53,8 @@ texts = Table(
 )
 Index("archive_texts_by_topic", texts.c.topic).ddl_if(dialect="sqlite")  # whose indexes end in the key anyway
 Index("archive_texts_by_topic_and_key", texts.c.topic, texts.c.key).ddl_if(dialect="postgresql")
+
+meanings = Table("archive_meanings", metadata, _key(), Column("meaning", LargeBinary))  # with a sentence model
 
 # The times in each run of keys, which turn a period into a range of keys. Texts come roughly in time order.
 spans = Table("archive_spans", metadata, _key("span"), Column("earliest", BigInteger), Column("latest", BigInteger))

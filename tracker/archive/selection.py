@@ -7,6 +7,7 @@ import sqlalchemy as sql
 from sqlalchemy import ColumnElement
 
 from tracker.archive import catalogue
+from tracker.archive.meanings import cosines_by_key
 from tracker.archive.messages import Filter
 from tracker.archive.periods import Range
 from tracker.archive.rows import field_word
@@ -27,7 +28,8 @@ class Selection:
         self._source: sql.FromClause = texts
         self.key: ColumnElement[int] = texts.c.key
         self._conditions: list[ColumnElement[bool]] = []
-        self._low, self._high = shelf.start, shelf.end
+        self._low, self._high, self._about = shelf.start, shelf.end, query.about.strip()
+        self.cosines: dict[int, float] = {}  # to `about`, of the keys that were last selected
 
         database, search = shelf.database, Search(query.search) if query.search.strip() else None
         self._listed_key: ColumnElement[int] = self.key  # the one to look up in a list of keys
@@ -49,12 +51,17 @@ class Selection:
 
     @property
     def is_whole_stream(self) -> bool:
-        return not self._conditions and self.range[:] == (self.shelf.start + 1, self.shelf.last_text, None, None)
+        is_filtered = self._conditions or self._about
+        return not is_filtered and self.range[:] == (self.shelf.start + 1, self.shelf.last_text, None, None)
 
     def select(self, *columns: Any, within: Range | None = None) -> sql.Select[Any]:
         period = (within or self.range).narrowed(self.shelf)
-        keys = self.key.between(max(period.low, self._low), min(period.high, self._high))
-        conditions = keys, *period.on_time(texts.c.time), *self._conditions
+        low, high = max(period.low, self._low), min(period.high, self._high)
+        conditions = [self.key.between(low, high), *period.on_time(texts.c.time), *self._conditions]
+        if self._about:
+            self.cosines = cosines_by_key(self.shelf, self._about, low, high)
+            hits = self.shelf.database.listed([texts.c.key], [(key,) for key in self.cosines])
+            conditions.append(self._listed_key.in_(sql.select(hits)))
         return sql.select(*columns).select_from(self._source).where(*conditions)
 
     def _within(self, ids: list[int]) -> None:

@@ -10,6 +10,7 @@ from sqlalchemy import Connection
 
 from tracker.archive import breakdown, listing, removal, schema, trends, writing
 from tracker.archive.databases import database_at
+from tracker.archive.meanings import MeaningKeeper
 from tracker.archive.messages import (
     ArchiveUnavailableError,
     Bookmark,
@@ -73,7 +74,7 @@ class Archive(Questions):
                 connection.execute(database.upsert(settings, [("examples", config.examples)]))
                 for shelf in Shelf.all(database, connection) if is_stricter else ():
                     removal.redact(shelf, config)
-        self._config, self._examples = config, config.examples
+        self._config, self._examples, self._meanings = config, config.examples, MeaningKeeper(config)
         if is_stricter:
             database.wipe()
 
@@ -89,7 +90,7 @@ class Archive(Questions):
         return self.store_parts(self.prepare(delivery), delivery, expected, may_repeat=True)
 
     def prepare(self, delivery: Delivery) -> dict[str, Part]:
-        return parts_of(delivery, self._config)
+        return parts_of(delivery, self._config, self._meanings)
 
     def store_parts(
         self, parts: dict[str, Part], delivery: Delivery, expected: Mapping[str, int] | None = None, *, may_repeat: bool
@@ -101,6 +102,8 @@ class Archive(Questions):
                 stored = _marks(connection)
                 if any(stored.get(name) != expected.get(name) for name in {*expected, *delivery.marks}):
                     return False
+            if delivery.texts:
+                self._meanings.note_maker(database, connection)
             for name, part in parts.items():
                 writing.store_part(Shelf.opened(database, connection, name), part, may_repeat)
             if erasure := delivery.erasure:
@@ -201,7 +204,7 @@ class Archive(Questions):
             return trends.digest(shelf, query)
 
     def _require_texts(self, query: Filter) -> None:
-        if query.search.strip() and not self.has_texts:
+        if (query.search + query.about).strip() and not self.has_texts:
             raise UserError("There is nothing to search: with `text.examples: ids`, the archive holds no text.")
 
     @contextmanager

@@ -8,7 +8,7 @@ from itertools import repeat
 import msgspec
 import sqlalchemy as sql
 
-from tracker.archive import catalogue
+from tracker.archive import catalogue, meanings
 from tracker.archive.rows import Part, size_of
 from tracker.archive.schema import SPAN_BITS, as_microseconds, events, spans, texts
 from tracker.archive.shelves import Shelf
@@ -71,6 +71,7 @@ def _add_texts(shelf: Shelf, part: Part, new: Sequence[int]) -> None:
     shelf.run(texts.insert().from_select(list(texts.c), shelf.database.listed(list(texts.c), rows)))
     shelf.database.index(shelf.connection, words)
     widen_spans(shelf, [(row[0], row[2]) for row in rows])
+    meanings.add(shelf, [(keys[row], part.meanings[row]) for row in new] if part.meanings else [])
     shelf.last_text = keys[new[-1]]
     shelf.size += size_of(*([column[row] for row in new] for column in (part.ids, part.fields, part.texts)))
     shelf.fields += [name for name in part.field_names if name not in shelf.fields]

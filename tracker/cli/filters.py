@@ -38,6 +38,9 @@ TopicId = Annotated[
 ThemeId = Annotated[int | None, typer.Option("--theme", metavar="ID", help="Of this theme's topics.")]
 AlarmId = Annotated[str | None, typer.Option("--alarm", metavar="EVENT", help="The texts that raised this alarm.")]
 Words = Annotated[str, typer.Option("--search", metavar="WORDS", help='Words, "a phrase", prefix*, -word, a OR b.')]
+About = Annotated[
+    str, typer.Option("--about", metavar="PHRASE", help="Of like meaning, in any words. Needs text.sentence_model.")
+]
 Where = Annotated[
     list[str] | None, typer.Option("--where", metavar="FIELD=VALUE", help="With this kept value. Repeat it for more.")
 ]

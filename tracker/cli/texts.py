@@ -20,6 +20,7 @@ def command(
     theme: filters.ThemeId = None,
     alarm: filters.AlarmId = None,
     search: filters.Words = "",
+    about: filters.About = "",
     where: filters.Where = None,
     since: filters.Since = None,
     until: filters.Until = None,
@@ -44,11 +45,12 @@ def command(
         theme=theme,
         alarm=alarm,
         search=search,
+        about=about,
         where=where,
         since=since,
         until=until,
     )
-    query.order = "newest" if newest else "oldest"
+    query.order = "newest" if newest else "closest" if about.strip() else "oldest"
     with filters.opened(source, config, overrides) as archive:
         if format := filters.format_of(shape, file):
             filters.write(exported_texts(_first(archive.pages(query), limit), format), format, file)

@@ -39,7 +39,8 @@ class SentenceModel:
             self.width = self._network.vectors(self._tokens(["Does it run?"])).shape[1]
         except Exception as error:  # the four libraries that read the files have no base for their errors
             raise unusable(name, f"its files are damaged, or not a sentence model's ({str(error)[:300]})") from None
-        log.info("The sentence model %s runs on the %s", name, "GPU" if self._network.on_gpu else "processor")
+        if self._network.on_gpu:
+            log.info("The sentence model %s runs on a GPU", name)
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.int8]:
         """A row for each text. It is zero where nothing is left once links, quotes and signatures are gone."""

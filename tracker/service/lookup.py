@@ -33,7 +33,7 @@ class Markdown(str):
 class Lookup:
     """Asks a replay's folder, or a running tracker by its URL.
 
-    The filters are `stream`, `topic`, `theme`, `alarm`, `search`, `where` (a mapping), `since` and `until`.
+    The filters are `stream`, `topic`, `theme`, `alarm`, `search`, `about`, `where` (a mapping), `since` and `until`.
     """
 
     def __init__(self, source: str | os.PathLike[str] | Questions, token: str = "") -> None:
