@@ -38,6 +38,10 @@ def test_a_frame_goes_in_and_frames_come_out(library):
     assert len(tracker.texts_frame(where={"version": 1})) == len(ROWS) // 2
     assert tracker.archive.digest()._repr_markdown_().startswith("# Digest")
 
+    tracker.rename(biggest.id, "Our own name")
+    tracker.erase(ids=[ROWS[0]["id"]])
+    assert (tracker.topics_frame()["label"][0], tracker.texts_frame()["id"][0]) == ("Our own name", ROWS[1]["id"])
+
 
 def test_other_input_is_kept_only_if_asked():
     texts = [row["text"] for row in ROWS[:300]]

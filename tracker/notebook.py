@@ -2,7 +2,7 @@
 
 import warnings
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from html import escape
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,11 +13,13 @@ from msgspec.structs import replace
 from tracker import api
 from tracker.archive.frames import Library, frame_of, library_of, records_of
 from tracker.archive.messages import Delivery, TopicTrend
+from tracker.commands import Command, Erase, checked
 from tracker.config import Config
 from tracker.errors import RecordError, UserError
 from tracker.files.fields import getter, plain
 from tracker.files.results import ARCHIVE, REPORT
 from tracker.records import Text, Topic, Update
+from tracker.service.changes import erasures
 from tracker.service.lookup import TOPIC_COLUMNS, Lookup, topic_row
 from tracker.topics.reporting.reports import headline_of
 from tracker.topics.rules.tuning import Fitted
@@ -95,6 +97,15 @@ class Tracker(api.Tracker):
         with self.lock:
             self._store(Delivery(update=(update := super().drop_stream(name))))
             return update
+
+    def apply(self, command: Command, archived: Sequence[Text] = ()) -> api.Outcome:
+        with self.lock:
+            if self._archive and isinstance(command := checked(command), Erase):
+                archived = [*archived, *self._archive.texts_of(command.stream, command.ids, command.authors)]
+            self._store(Delivery(update=(outcome := super().apply(command, archived))))
+            for erasure in erasures(command, outcome, archived) if isinstance(command, Erase) else ():
+                self._store(Delivery(erasure=erasure))
+            return outcome
 
     def reconfigure(self, config: Config) -> None:
         with self.lock:

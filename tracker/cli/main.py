@@ -16,6 +16,7 @@ from tracker.errors import UserError
 COMMANDS = {
     "Try it": ["demo", "replay", "names"],
     "Work from a folder or a running tracker": ["topics", "texts", "breakdown", "events", "digest"],
+    "Change a folder or a running tracker": ["topic", "watches", "erase"],
     "On Kafka": ["run", "send", "watch", "notify", "state", "analyze-worker", "names-worker"],
     "Measure": ["simulate", "evaluate"],
 }

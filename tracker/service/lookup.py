@@ -16,8 +16,11 @@ from tracker.archive.messages import ArchivedText, Breakdown, Query, TopicTrend
 from tracker.archive.questions import Questions
 from tracker.archive.remote import Remote
 from tracker.archive.sources import is_url, open_source
+from tracker.commands import Command, Receipt
+from tracker.errors import UserError
 from tracker.files.results import REPORT
 from tracker.records import Event
+from tracker.service.changes import send_command
 from tracker.web.links import topic_link
 
 TOPIC_COLUMNS = ["topic", *TopicTrend.__struct_fields__[1:]]
@@ -38,8 +41,9 @@ class Lookup:
 
     def __init__(self, source: str | os.PathLike[str] | Questions, token: str = "") -> None:
         if isinstance(source, Questions):
-            self._archive, self._link = source, None
+            self._archive, self._link, self._source = source, None, None
         else:
+            self._source = os.fspath(source), token
             self._archive, self._link = open_source(os.fspath(source), token), links_into(os.fspath(source))
 
     def __enter__(self) -> Self:
@@ -68,6 +72,17 @@ class Lookup:
 
     def digest(self, **period: Any) -> Markdown:
         return Markdown(digest_markdown(self._archive.digest(_query(messages.DigestQuery, period)), self._link))
+
+    def apply(self, command: Command) -> Receipt:
+        """Change the folder or the running tracker. For the second, `token` must be its `http.write_token`."""
+        if not self._source:
+            raise UserError("Give the command to the tracker itself.")
+        source, token = self._source
+        self._archive.close()
+        try:
+            return send_command(source, command, token)
+        finally:
+            self._archive = open_source(source, token)
 
     def texts_frame(self, library: Library | None = None, **filters: Any) -> Any:
         """A row for each text, with its final topic."""
