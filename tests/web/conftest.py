@@ -8,7 +8,10 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.web.story import story
-from tests.web.support import TOKEN
+from tests.web.support import TOKEN, served
+from tracker.archive.messages import Delivery
+from tracker.archive.store import Archive
+from tracker.config.text import TextConfig
 from tracker.web.page import write_report
 
 expect.set_options(timeout=30_000)
@@ -62,8 +65,22 @@ def phone(new_page):
 
 
 @pytest.fixture(scope="package")
-def report(tmp_path_factory):
+def story_archive(tmp_path_factory):
+    with Archive(tmp_path_factory.mktemp("archive") / "archive.sqlite", TextConfig()) as archive:
+        archive.store(Delivery(texts=story().texts, update=story().update()))
+        yield archive
+
+
+@pytest.fixture(scope="package")
+def report(story_archive, tmp_path_factory):
     """The address of the story's report."""
     path = tmp_path_factory.mktemp("story") / "report.html"
-    write_report(story().tracker(), path)
+    write_report(story().tracker(), path, archive=story_archive)
     return path.as_uri()
+
+
+@pytest.fixture(scope="package")
+def live(story_archive):
+    """The address of the story's live page."""
+    with served(story().tracker(), state="finished", archive=lambda: story_archive) as server:
+        yield server.url

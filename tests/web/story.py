@@ -105,7 +105,9 @@ def story(stream="default"):
     for when, topic in timed:
         number = len(own[topic]) + 1
         wording = FORMULA if (topic, number) == (PRINTER, 1) else f"{_TOPICS[topic][0]}: report {number}"
-        texts.append(Text(wording, f"t{len(texts) + 1}", day(when).replace(microsecond=0), stream))
+        version = "115.10" if (number % 5 > 0 if topic == OUTAGE else number % 10 == 0) else "114"
+        time = day(when).replace(microsecond=0)
+        texts.append(Text(wording, f"t{len(texts) + 1}", time, stream, fields={"version": version}))
         own[topic].append(texts[-1])
         if number == 1:
             happen(topic, "emerged", severity="low", parent=SCANNER if topic == OUTAGE else None)

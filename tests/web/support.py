@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import msgspec
 import numpy as np
+from axe_playwright_python.sync_playwright import Axe
 
 from tracker.api import Tracker
 from tracker.config import Config, load_config
@@ -91,11 +92,11 @@ def ask(server, path, headers=None, body=None):
 
 
 @contextmanager
-def served(*trackers, state="active", **settings):
+def served(*trackers, state="active", archive=None, **settings):
     """The server, with `metrics`, `health` and the list of `trackers` on it for a test to change."""
     config = load_config(None, {f"http.{key}": value for key, value in ({"port": 0} | settings).items()}, {})
     metrics, current = Metrics(Health(state)), list(trackers)
-    with serve(config.http, metrics, lambda: current) as server:
+    with serve(config.http, metrics, lambda: current, archive) as server:
         server.metrics, server.health, server.trackers = metrics, metrics.health, current
         yield server
 
@@ -132,3 +133,10 @@ def drag(page, selector, start, end):
     page.mouse.down()
     page.mouse.move(box["x"] + end * box["width"], box["y"] + 22)
     page.mouse.up()
+
+
+def violations(page):
+    """Of axe-core's rules for accessibility."""
+    page.locator("[aria-busy=true]").wait_for(state="detached")
+    found = Axe().run(page, options={"resultTypes": ["violations"], "rules": {"target-size": {"enabled": True}}})
+    return [(rule["id"], node["html"]) for rule in found.response["violations"] for node in rule["nodes"]]

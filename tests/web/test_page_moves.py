@@ -1,11 +1,13 @@
 """Getting about: ranges, the address, the Back button and the focus."""
 
 import re
+from pathlib import Path
 
 from playwright.sync_api import expect
 
 from tests.web.story import OUTAGE, between, story
 from tests.web.support import column, labels, press
+from tracker.notebook import Chart
 
 
 def test_a_topic_keeps_the_range_and_its_counts_say_what_they_cover(page, report):
@@ -71,3 +73,16 @@ def test_the_keyboard_never_loses_its_place(page, report):
     page.keyboard.press("Escape")
     expect(row).to_be_focused()
     assert (page.url, page.evaluate("scrollY")) == (zoomed, scroll)
+
+
+def test_it_gets_about_within_a_notebooks_frame(page, report, tmp_path):
+    chart = Chart(Path(report.removeprefix("file://")).read_text(), 800)
+    (tmp_path / "notebook.html").write_text(f'<meta charset="utf-8">{chart._repr_html_()}')
+    page.goto((tmp_path / "notebook.html").as_uri())
+    frame = page.frame_locator("iframe")
+    for name in ("Switch between light and dark", "Zoom out", "Biggest"):
+        press(frame, name)
+    frame.locator(".card.high").click()
+    expect(frame.locator("h1")).to_have_text("extensions, store")
+    frame.get_by_role("link", name="All topics").click()
+    expect(frame.get_by_role("button", name="Biggest")).to_have_attribute("aria-pressed", "true")

@@ -60,14 +60,13 @@ def test_a_search_finds_earlier_words_by_stem_and_a_merged_topic_has_its_own_tex
 def test_a_theme_opens_into_its_topics_in_the_chart_and_the_table(page, report):
     bands = page.locator(f".band[data-subject='theme-{THEME}'], .band[data-subject='{PRINTER}']")
     page.goto(report)
-    assert (labels(page)[0], column(page, "texts")[0]) == ("office machines", "913")
-    expect(bands).to_have_attribute("data-subject", str(PRINTER))  # as one band it would fill the chart
-    press(page, "2 topics")
-    assert labels(page)[:3] == ["office machines", "printer, toner", "scanner, driver"]
-    assert column(page, "texts")[:3] == ["913", "613", "300"]
+    assert labels(page)[0] == "printer, toner"  # its theme has most of the texts, and would hide all that happens
     page.goto(f"{report}#{between(19, 22)}")
+    assert (labels(page)[1], column(page, "texts")[1]) == ("office machines", "45")
     expect(bands).to_have_attribute("data-subject", f"theme-{THEME}")
     press(page, "2 topics")
+    assert labels(page)[1:4] == ["office machines", "printer, toner", "scanner, driver"]
+    assert column(page, "texts")[1:4] == ["45", "30", "15"]
     expect(bands).to_have_attribute("data-subject", str(PRINTER))
     press(page, "2 topics")
 

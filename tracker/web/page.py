@@ -16,6 +16,7 @@ from tracker.api import Tracker
 from tracker.records import ALARM_KINDS
 from tracker.storage.atomic import replacing
 from tracker.web.answers import ProcessStatus, TopicDetail
+from tracker.web.carried import archive_blocks, safe_json
 from tracker.web.snapshot import Snapshot, version_of
 
 if TYPE_CHECKING:
@@ -34,20 +35,24 @@ def dashboard() -> bytes:
 def write_report(tracker: Tracker, path: Path, title: str = "Topic report", archive: "Archive | None" = None) -> None:
     with replacing(path) as file:
         file.write(_shell(title, connect="'none'"))
-        file.writelines(_data_blocks(tracker))
+        file.writelines(_data_blocks(tracker, archive))
         file.write(_END)
 
 
-def _data_blocks(tracker: Tracker) -> Iterator[bytes]:
+def _data_blocks(tracker: Tracker, archive: "Archive | None") -> Iterator[bytes]:
     """What the API would answer, in blocks that the page parses only when it needs them."""
     read = {name: stream.position for name, stream in sorted(tracker.streams.items())}
     versions = {name: version_of(stream) for name, stream in tracker.streams.items()}
-    yield _block("status", ProcessStatus("finished", None, read, versions))
+    yield _block("status", ProcessStatus("finished", None, read, versions, archive=archive is not None))
     yield _block("streams", list(read))
+    sizes = archive.streams() if archive else {}
     for index, name in enumerate(read):
         snapshot = Snapshot(tracker, tracker.streams[name])
         yield _block(f"overview-{index}", msgspec.Raw(snapshot.overview))
         yield _block(f"topics-{index}", {topic: _shortened(snapshot.detail(topic)) for topic in snapshot.topics})
+        if archive:
+            for kind, value in archive_blocks(archive, sizes, name, snapshot.alarms()).items():
+                yield _block(f"{kind}-{index}", value)
 
 
 def _shortened(detail: TopicDetail) -> TopicDetail:
@@ -63,9 +68,7 @@ def _shortened(detail: TopicDetail) -> TopicDetail:
 
 
 def _block(name: str, value: object) -> bytes:
-    # Without "<", no text can end the block.
-    encoded = msgspec.json.encode(value).replace(b"<", b"\\u003c")
-    return b'<script type="application/json" id="data-%s">%s</script>\n' % (name.encode(), encoded)
+    return b'<script type="application/json" id="data-%s">%s</script>\n' % (name.encode(), safe_json(value))
 
 
 def _shell(title: str, connect: str) -> bytes:

@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 def serve(config: HttpConfig, metrics: Metrics, trackers: Trackers, archive: OpenArchive | None = None) -> Server:
     """`trackers` is called from other threads, and gives those that this process has at that moment."""
     metrics.registry.register(ModelGauges(trackers))
-    api = Api(Streams(trackers, metrics.health), config.stall_after.seconds, archive)
+    api = Api(Streams(trackers, metrics.health, archive is not None), config.stall_after.seconds, archive)
 
     async def page(request: Request) -> Response:
         return HTMLResponse(dashboard())

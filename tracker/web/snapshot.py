@@ -68,6 +68,9 @@ class Snapshot:
     def matches(self, listed: TopicSummary | Theme, search: str) -> bool:
         return not search or self._wording.matches(search, self._phrases(listed))
 
+    def alarms(self) -> list[Event]:
+        return [entry.event() for entry in self._entries if entry.is_alarm]
+
     def detail(self, topic: int) -> TopicDetail:
         events = [entry.event() for entry in self._entries_of.get(topic, [])]
         told = (event.data.examples for event in reversed(events))

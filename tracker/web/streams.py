@@ -42,8 +42,8 @@ class _Kept(NamedTuple):
 
 
 class Streams:
-    def __init__(self, trackers: Trackers, health: Health) -> None:
-        self._trackers = trackers
+    def __init__(self, trackers: Trackers, health: Health, has_archive: bool = False) -> None:
+        self._trackers, self._has_archive = trackers, has_archive
         self.health = health
         self._kept: dict[str, _Kept] = {}
         self._keeping = Lock()
@@ -63,6 +63,7 @@ class Streams:
             versions={name: version_of(stream) for name, stream in streams.items()},
             idle_seconds=health.idle_seconds(),
             compiling=is_compiling(),
+            archive=self._has_archive,
         )
 
     def statuses(self) -> list[StreamStatus]:

@@ -50,8 +50,8 @@ export function answerTo(name, question, load, isEmpty) {
 export const pending = ({ error }) => (error ? h("p.calm", { role: "alert" }, error.message) : h("p.calm.loading", {}, "Loading…"));
 
 /** Always there on a live page, so that nothing moves when it has something to offer. */
-export function renewButton({ version }) {
-  const isCurrent = version === state.stream.version;
+export function renewButton({ version, error }) {
+  const isCurrent = version === state.stream.version && !error;
   return source.live && h("button.plain", { "data-key": "renew", "aria-disabled": `${isCurrent}`, onclick: renewAnswers }, "Refresh");
 }
 

@@ -18,6 +18,6 @@ export function archiveView(theme) {
   return [
     pageHeader(theme ? h("span", {}, "Texts of ", subjectLink(theme)) : "Texts", searched() && addWatchButton("Watch this search", searched(), "plain")),
     barChart(theme ? "The theme’s texts over time" : "All texts over time", theme, range, 120),
-    columns(textsPanel(searched() ? "Found" : "To read", selection, { expected }), [breakdownPanel(selection), topicsOfTextsPanel(selection)]),
+    columns(textsPanel(searched() ? "Found" : "All of them", selection, { expected }), [breakdownPanel(selection), topicsOfTextsPanel(selection)]),
   ];
 }

@@ -6,7 +6,7 @@ import { clamp, colourOf, counted, highest, whole } from "./format.js";
 import { episodeAddress, episodeTooltip, panel } from "./parts.js";
 import { AXIS_HEIGHT, MARKER_HEIGHT, ROUND_TIMES, marker, pixelOf, plot, plotWidth, rangeMap, roundNumber } from "./plot.js";
 import { rangeButtons } from "./range.js";
-import { state } from "./state.js";
+import { state, visit } from "./state.js";
 
 const NARROWEST_BAR = 5;
 
@@ -37,10 +37,8 @@ export function barChart(title, subject, range, height = 210) {
     const size = { width: Math.max(right - left - 1, 1), height: count * scale };
     return count > 0.01 && svg("rect", { x: Math.min(left, width - 1), y: floor - size.height, ...size, rx: 1.5 });
   };
-  const gridLine = (level) => {
-    const y = floor - level * scale;
-    return y > MARKER_HEIGHT && [svg("line", { x2: width, y1: y, y2: y }), level > 0 && svg("text", { y: y - 4 }, whole(level))];
-  };
+  const levels = [0, 1, 2, 3, 4].map((line) => [line * gridStep, floor - line * gridStep * scale]);
+  const grid = levels.filter(([, y]) => y > MARKER_HEIGHT);
   const own = episodesIn(range).filter((each) => [each.subject, stream.heir(each.subject)].includes(subject));
   const marked = markable(own, xOf);
   const markers = marked.map(({ episode, x }, index) =>
@@ -55,7 +53,7 @@ export function barChart(title, subject, range, height = 210) {
       h("p.note", {}, stream.rangeText(buckets.edges[index], buckets.edges[index + 1])),
     ];
   };
-  const click = (target) => episodeAt(target) && location.assign(episodeAddress(episodeAt(target)));
+  const click = (target) => episodeAt(target) && visit(episodeAddress(episodeAt(target)));
   const note = `${stream.rangeText(range.from, range.to)} · each bar is ${stream.spanText(step)}`;
   return panel(
     "history",
@@ -64,8 +62,9 @@ export function barChart(title, subject, range, height = 210) {
     rangeButtons(range),
     plot(
       { range, height, description: `Bar chart. ${note}.`, hover, click },
+      svg("g.axis", {}, grid.map(([, y]) => svg("line", { x2: width, y1: y, y2: y }))),
       svg(subject ? "g.bars.coloured" : "g.bars", { style: subject && colourOf(subject.paint) }, counts.map(bar)),
-      svg("g.axis", {}, [0, 1, 2, 3, 4].map((line) => gridLine(line * gridStep))),
+      svg("g.axis", {}, grid.map(([level, y]) => level > 0 && svg("text", { y: y - 4 }, whole(level)))),
       svg("g", {}, markers),
     ),
     rangeMap(range, subject),

@@ -23,17 +23,19 @@ export function standoutText({ field, value, share, stream_share }) {
 export function breakdownPanel({ query, question }) {
   const { value: found } = answerTo("breakdown", question, () => source.breakdown({ ...query, top: TOP }), ({ texts }) => !texts);
   if (!found?.texts || !found.fields.length) return null;
+  const isAll = found.texts === found.stream_texts;
   const fieldShares = ({ field, values, other_texts }) => {
     const row = ({ value, texts, share, stream_share, stands_out }) =>
       shareRow(
         value == null ? h("span.note", {}, "not given") : conditionButton(field, value, value),
-        [h("strong", { title: counted(texts, "text") }, percent(share)), h("span.note", {}, ` against ${percent(stream_share)}`)],
+        [h("strong", { title: counted(texts, "text") }, percent(share)), !isAll && h("span.note", {}, ` against ${percent(stream_share)}`)],
         share,
-        { mark: stream_share, standsOut: stands_out },
+        { mark: isAll ? null : stream_share, standsOut: stands_out },
       );
     return [written("h3", field), h("ul.shares", {}, values.map(row)), other_texts > 0 && h("p.note", {}, `and ${counted(other_texts, "text")} with other values`)];
   };
-  return panel("breakdown", "Breakdown", "Shares of these texts, against those of all texts in this range", null, found.fields.map(fieldShares));
+  const note = isAll ? "Shares of all texts in this range" : "Shares of these texts, against those of all texts in this range";
+  return panel("breakdown", "Breakdown", note, null, found.fields.map(fieldShares));
 }
 
 export function topicsOfTextsPanel({ query, question }) {

@@ -6,7 +6,7 @@ import { h } from "./dom.js";
 import { words } from "./parts.js";
 import { subjectAddress } from "./range.js";
 import { keepToken, source, tokenFor } from "./source.js";
-import { reload, state } from "./state.js";
+import { reload, state, visit } from "./state.js";
 
 export const mayChange = () => ["open", "token"].includes(state.process.changes);
 
@@ -67,7 +67,7 @@ function muteButton({ id, muted }) {
 
 function unmergeButton({ id }) {
   const form = () => ({ title: "Undo this merge", note: "Texts to come get a topic of their own again, under a new id. Past texts stay merged." });
-  const follow = (events) => events.length && location.assign(subjectAddress({ locator: { topic: events.at(-1).data.topic } }));
+  const follow = (events) => events.length && visit(subjectAddress({ locator: { topic: events.at(-1).data.topic } }));
   return commandButton("Unmerge", form, () => ({ command: "unmerge", topic: id }), follow);
 }
 
@@ -89,11 +89,11 @@ export function addWatchButton(text, search = "", kind = "outlined") {
     const lines = examples.split("\n").map((line) => line.trim());
     return { command: "add-watch", name, search: search.trim() || undefined, examples: lines.filter(Boolean), every_hit: Boolean(every_hit) };
   };
-  return commandButton(text, form, command, () => location.assign(subjectAddress({ locator: { view: "watches" } })), kind);
+  return commandButton(text, form, command, () => visit(subjectAddress({ locator: { view: "watches" } })), kind);
 }
 
 export function removeWatchButton({ name }) {
   const form = () => ({ title: "Remove this watch", note: ["The counts of ", words(name), " go with it."] });
-  const leave = () => location.assign(subjectAddress({ locator: { view: "watches" } }));
+  const leave = () => visit(subjectAddress({ locator: { view: "watches" } }));
   return commandButton("Remove", form, () => ({ command: "remove-watch", name }), leave);
 }

@@ -38,7 +38,7 @@ export function digestView() {
   const digest = answer.value;
   const range = asked || latest(stream.timed ? 7 * DAY : (digest?.texts ?? 0));
   const tools = source.live ? rangeButtons(range, renewButton(answer), stepButtons(range)) : null;
-  const before = digest?.texts_before > 0 ? `, against ${whole(digest.texts_before)} in as long before` : "";
+  const before = digest?.texts_before > 0 ? `, against ${whole(digest.texts_before)} in the ${stream.timed ? stream.spanText(range.to - range.from) : "span"} before` : "";
   const note = digest ? ` · ${counted(digest.texts, "text")}${before}` : "";
   const buckets = stream.buckets({ from: Math.max(2 * range.from - range.to, stream.start), to: range.to }, 42);
   const section = ([name, title]) =>

@@ -9,7 +9,7 @@ import { healthOf, healthPill } from "./health.js";
 import { message, words } from "./parts.js";
 import { pageAddress } from "./range.js";
 import { keepToken, source, tokenFor } from "./source.js";
-import { reload, state, stored } from "./state.js";
+import { reload, state, stored, visit } from "./state.js";
 
 export const PAGE_TITLE = document.title;
 
@@ -18,7 +18,7 @@ function streamChoice() {
   const current = route().stream ?? state.stream?.name;
   if (!names.length || (names.length === 1 && names[0] === "default" && current === "default")) return null;
   const option = (name) => h("option", { value: name, "data-key": name, selected: name === current }, name);
-  const onchange = (event) => location.assign(address({ stream: event.target.value, view: route().view }));
+  const onchange = (event) => visit(address({ stream: event.target.value, view: route().view }));
   const placeholder = !names.includes(current) && h("option", { disabled: true, selected: true }, "Stream");
   return h("select", { "aria-label": "Stream", onchange }, placeholder, names.map(option));
 }

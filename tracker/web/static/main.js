@@ -7,7 +7,7 @@ import { PAGE_TITLE, applyColours, topBar } from "./frame.js";
 import { content, contentTitle } from "./pages.js";
 import { hideTooltip, isDragging } from "./plot.js";
 import { source } from "./source.js";
-import { redraw, state } from "./state.js";
+import { redraw, state, visit } from "./state.js";
 import { Stream } from "./stream.js";
 import { moved } from "./trail.js";
 
@@ -94,6 +94,13 @@ addEventListener("popstate", () => {
   if (!isLoaded()) return refresh();
   loads++;
   drawLoaded();
+});
+
+addEventListener("click", (event) => {
+  const link = event.target.closest("a[href^='#']");
+  if (!link || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
+  event.preventDefault();
+  visit(link.getAttribute("href"));
 });
 
 addEventListener("keydown", (event) => {

@@ -69,7 +69,7 @@ export const reportSource = {
   status: async () => block("status"),
   overview: async (stream) => blockOf(stream, "overview"),
   topic: async (stream, id) => blockOf(stream, "topics")[id],
-  digest: async ({ stream }) => blockOf(stream, "digest"),
+  digest: async ({ stream }) => blockOf(stream, "digest") ?? Promise.reject(new Error("The archive has no texts of this stream.")),
 
   async texts({ order, cursor = 0, limit, ...query }) {
     const { rows, archived } = carriedTexts(query.stream);

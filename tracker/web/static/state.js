@@ -24,13 +24,16 @@ export function unfold(changes) {
   redraw();
 }
 
-/** Change part of the address. Typing replaces the last step of the history, and anything else adds one. */
-export function go(changes, { replace = false } = {}) {
-  const target = address({ ...route(), stream: state.stream.name, ...changes });
+/** Typing replaces the last step of the history, and anything else adds one. */
+export function visit(target, { replace = false } = {}) {
   if (target === location.hash) return;
-  history[replace ? "replaceState" : "pushState"](null, "", target);
+  // In a notebook's frame, a bare "#…" would mean the notebook's own address.
+  history[replace ? "replaceState" : "pushState"](null, "", location.href.split("#")[0] + target);
   dispatchEvent(new Event("popstate"));
 }
+
+/** Change part of the address. */
+export const go = (changes, options) => visit(address({ ...route(), stream: state.stream.name, ...changes }), options);
 
 export const isRunning = () => state.process.state !== "finished";
 

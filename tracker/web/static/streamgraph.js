@@ -10,14 +10,12 @@ import { AXIS_HEIGHT, MARKER_HEIGHT, isNarrow, marker, pixelOf, plot, plotWidth,
 import { rangeButtons, subjectAddress } from "./range.js";
 import { matchingTopics, searched } from "./search.js";
 import { outline, smoothed, stack } from "./shapes.js";
-import { go, state } from "./state.js";
+import { go, state, visit } from "./state.js";
 import { grouped, groupingSwitcher, isOpen } from "./themes.js";
 
 const PIXELS_PER_BUCKET = 3;
 const CANDIDATES = 400;
 const MARKED_RISE = 1.5;
-// A theme with more of the range's texts would hide what happens within it.
-const LARGEST_THEME = 1 / 3;
 const RANKING_BUCKETS = 60;
 const LEADS = [["changing", "Most changing"], ["biggest", "Biggest"]];
 const HINTS = [
@@ -40,8 +38,7 @@ function unrestOf(subject, counts, texts, range) {
 function subjectsIn(overall, among) {
   const topics = new Set(matchingTopics(among).filter((topic) => overall.totalOf(topic) >= 0.5));
   const distinct = [...topics].filter((topic) => topic.into == null || !topics.has(state.stream.heir(topic)));
-  const isSplit = (theme) => isOpen(theme) || overall.totalOf(theme) > LARGEST_THEME * overall.texts[0];
-  return grouped(distinct).flatMap((subject) => (subject.members && isSplit(subject) ? subject.members : subject));
+  return grouped(distinct, overall).flatMap((subject) => (subject.members && isOpen(subject) ? subject.members : subject));
 }
 
 const topicsIn = (subject) => subject.members ?? [subject];
@@ -116,19 +113,23 @@ export function streamgraph(range, among) {
   const alarms = episodesIn(range).filter(isAlarm);
   const bands = shaped(bandsOf(range, among, alarms), range, buckets);
   if (bands.length) stack(bands, MARKER_HEIGHT + 4, height - AXIS_HEIGHT - 4);
-  const homes = new Map(bands.flatMap((band) => topicsIn(band.subject).map((topic) => [topic, band])));
-  const bandOf = ({ subject }) => homes.get(subject) ?? homes.get(stream.heir(subject));
-  const marked = markable(alarms.filter(bandOf), (at) => pixelOf(at, range, width));
-  const markers = marked.map(({ episode, x }, index) =>
-    marker(x, kindOfEpisode(episode), { class: "marker coloured", style: colourOf(bandOf(episode).subject.paint), "data-episode": index }),
-  );
+  const homes = new Map(bands.flatMap(({ subject }) => topicsIn(subject).map((topic) => [topic, subject])));
+  const homeOf = ({ subject }) => homes.get(subject) ?? homes.get(stream.heir(subject));
+  // The worst alarms have their sign even where their topic is too small for a band.
+  const listed = new Set(matchingTopics(among));
+  const isMarked = (episode) => homeOf(episode) || (episode.severity === "high" && listed.has(stream.heir(episode.subject)));
+  const marked = markable(alarms.filter(isMarked), (at) => pixelOf(at, range, width));
+  const markers = marked.map(({ episode, x }, index) => {
+    const style = colourOf((homeOf(episode) ?? episode.subject).paint);
+    return marker(x, kindOfEpisode(episode), { class: "marker coloured", style, "data-episode": index });
+  });
 
   const bandAt = (target) => bands.find(({ subject }) => subject.key === target.closest("[data-subject]")?.dataset.subject);
   const episodeAt = (target) => marked[target.dataset.episode]?.episode;
   const hover = (target, at) => (episodeAt(target) ? episodeTooltip(episodeAt(target)) : bandAt(target) && bandTooltip(bandAt(target), range, at));
   const click = (target) => {
-    if (episodeAt(target)) location.assign(episodeAddress(episodeAt(target)));
-    else if (bandAt(target)) location.assign(subjectAddress(bandAt(target).subject, range));
+    if (episodeAt(target)) visit(episodeAddress(episodeAt(target)));
+    else if (bandAt(target)) visit(subjectAddress(bandAt(target).subject, range));
   };
 
   const texts = sum(buckets.texts);

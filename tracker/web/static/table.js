@@ -93,7 +93,7 @@ export function topicTable(range, among) {
   const only = chosen("only", STATES);
   const listed = (topic) => ["all", topic.state].includes(only) && (searched() || parts.totalOf(topic) >= 0.5);
   const topics = matchingTopics(among).filter(listed);
-  const rows = sortedRows(grouped(topics), parts);
+  const rows = sortedRows(grouped(topics, parts), parts);
   const withMembers = (row) => [
     tableRow(row, range, buckets),
     row.subject.members && isOpen(row.subject) && sortedRows(row.subject.members, parts).map((each) => tableRow(each, range, buckets, ".member")),

@@ -101,7 +101,7 @@ async function nextPage(answer) {
   redraw();
 }
 
-/** `examples` stand in while the archive can't answer. */
+/** `examples` stand in where the archive can't answer, or has none of the texts. */
 export function textsPanel(title, selection, { expected, examples = [], ownSearch = true }) {
   const { query, question } = selection;
   const order = chosen("order", route().alarm == null ? TEXT_ORDERS : TEXT_ORDERS.toReversed());
@@ -125,6 +125,7 @@ export function textsPanel(title, selection, { expected, examples = [], ownSearc
       { "data-key": "list", "aria-busy": `${answer.busy}` },
       !page ? [pending(answer), answer.error && !isNarrowed && textList(examples)]
         : page.texts.length ? textList(page.texts, { search: query.search, withTopic: query.topic == null })
+        : !isNarrowed && examples.length ? textList(examples)
         : calm(isNarrowed ? "No text matches in this range." : "No texts in this range."),
     ),
     page?.cursor != null && !answer.busy && moreButton("Show more", "li", () => nextPage(answer)),

@@ -18,12 +18,12 @@ export function moved(left) {
   const link = document.activeElement.closest("a[href]");
   trail.push({ values: from, scroll: scrollY, shown: state.shown, section: link?.closest("section")?.dataset.key, href: link?.getAttribute("href") });
   const index = trail.findIndex(({ values }) => pageOf(values) === pageOf(to));
-  const visit = trail[index];
+  const earlier = trail[index];
   const isSubject = (to.topic ?? to.theme ?? to.watch) != null;
-  trail = from.stream !== to.stream || !isSubject ? [] : visit ? trail.slice(0, index) : trail;
-  state.shown = visit?.shown ?? folded();
+  trail = from.stream !== to.stream || !isSubject ? [] : earlier ? trail.slice(0, index) : trail;
+  state.shown = earlier?.shown ?? folded();
   forgetAnswers();
-  return () => (visit ? arrive(visit.scroll, ...wayBack(visit, from)) : arrive(0));
+  return () => (earlier ? arrive(earlier.scroll, ...wayBack(earlier, from)) : arrive(0));
 }
 
 /** The link by which the reader left, or else the row of the subject that was open. */

@@ -1,0 +1,52 @@
+"""The basics in Firefox, which Mozilla's own driver steers: Playwright needs a build of its own."""
+
+import shutil
+
+import pytest
+from marionette_driver import By, Wait
+from marionette_driver.keys import Keys
+from marionette_driver.marionette import Marionette
+
+from tests.broker import free_ports
+from tests.web.story import OUTAGE, story
+
+pytestmark = pytest.mark.chaos
+
+
+@pytest.fixture(scope="module")
+def firefox(tmp_path_factory):
+    if not (program := shutil.which("firefox") or shutil.which("firefox-esr")):
+        pytest.skip("needs Firefox: apt-get install firefox-esr")
+    log = tmp_path_factory.mktemp("firefox") / "gecko.log"
+    firefox = Marionette(bin=program, port=free_ports(1)[0], headless=True, gecko_log=str(log))
+    firefox.start_session()
+    firefox.timeout.implicit = 30
+    firefox.set_window_rect(width=1280, height=1000)
+    yield firefox
+    firefox.cleanup()
+
+
+@pytest.mark.parametrize("form", ["report", "live"])
+def test_the_overview_zoom_search_and_a_topics_texts(firefox, form, request):
+    def find(selector):
+        return firefox.find_element(By.CSS_SELECTOR, selector)
+
+    def see(selector, text):
+        Wait(firefox, 30).until(lambda _: text in find(selector).text, message=f"{text!r} in {selector}")
+
+    firefox.navigate(request.getfixturevalue(form))
+    see(".news", "add-ons, disabled, batteries")
+    assert find(".band").rect["width"] > 100 and find(".band").value_of_css_property("fill").startswith("oklch")
+
+    mouse = firefox.actions.sequence("pointer", "mouse", {"pointerType": "mouse"})
+    mouse.pointer_move(-300, 0, origin=find(".plot")).pointer_down().pointer_move(0, 0, origin=find(".plot")).perform()
+    assert find(".plot .selection").rect["width"] == pytest.approx(300, abs=2)
+    firefox.actions.sequence("pointer", "mouse", {"pointerType": "mouse"}).pointer_up().perform()
+    see(".river .note", "May 2025 to 3")
+
+    find("#search").send_keys("battery")
+    see(".topics .note", "1 topic found")
+    find(f"td a[data-subject='{OUTAGE}']").click()
+    see(".text-panel", story().texts_of(OUTAGE, 0, 30)[-1].text)
+    find("h1").send_keys(Keys.ESCAPE)
+    see("a:focus", "extensions, store")
