@@ -37,9 +37,7 @@ class Chart:
     def _repr_html_(self) -> str:
         style = f"width:100%;height:{self._height:d}px;border:0"
         sandbox = "allow-scripts allow-downloads allow-forms"
-        # Or its links would lead to the notebook's own address. It must precede the page's policy, which forbids it.
-        page = self.html.replace("<head>", '<head><base href="about:srcdoc">', 1)
-        return f'<iframe title="Topics" sandbox="{sandbox}" style="{style}" srcdoc="{escape(page)}"></iframe>'
+        return f'<iframe title="Topics" sandbox="{sandbox}" style="{style}" srcdoc="{escape(self.html)}"></iframe>'
 
 
 class Tracker(api.Tracker):

@@ -82,7 +82,8 @@ class Standout(Struct, frozen=True):
     stream_share: float
 
     def __str__(self) -> str:
-        return f"{self.share:.0%} on {self.field} {self.value}, against {self.stream_share:.0%} of all texts"
+        usual = f"{self.stream_share:.0%}" if self.stream_share >= 0.01 else "under 1%"
+        return f"{self.share:.0%} on {self.field} {self.value}, against {usual} of all texts"
 
 
 class Lifetime(Struct, frozen=True, omit_defaults=True):

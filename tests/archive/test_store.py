@@ -177,7 +177,10 @@ def test_the_digest_tells_what_is_new_growing_and_fading(archive, has_times):
 
 def test_an_alarms_texts_are_those_that_raised_it(archive):
     placed = numbered(1, 1, 2, 1, 1, 2, 1, 1)
-    birth, surge = event("emerged", 1, 2), event("surged", 1, 7, quoted=[placed[6][0], placed[3][0]])
+    birth, surge = (
+        event("emerged", 1, 2, quoted=[placed[0][0]]),
+        event("surged", 1, 7, quoted=[placed[6][0], placed[3][0]]),
+    )
     archive.store(delivery(placed, [birth, surge]))
     assert (ids(archive, alarm=birth.id), ids(archive, alarm=surge.id)) == (["1", "2"], ["4", "5", "7"])
 

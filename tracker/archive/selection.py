@@ -106,7 +106,7 @@ def _members_of(shelf: Shelf, theme: int) -> list[int]:
 
 
 def _raisers_of(shelf: Shelf, alarm: str) -> list[int]:
-    """The keys of an event's examples, and of its topic's texts up to it: from the first example, or its birth."""
+    """The keys of an event's examples, and of its topic's texts between the first of them and the event."""
     row = shelf.run(events.select().where(events.c.id == storable(alarm), shelf.holds(events.c.key + 0))).first()
     if not row:
         raise UnknownError("The archive has no such alarm. Give the `id` of its event.")
@@ -114,14 +114,10 @@ def _raisers_of(shelf: Shelf, alarm: str) -> list[int]:
     named = shelf.database.among(texts.c.id, [storable(each.id) for each in event.data.examples])
     until_then = (texts.c.key + 0).between(shelf.start, row.last_text)
     keys = set(shelf.run(sql.select(sql.func.max(texts.c.key)).where(named, until_then).group_by(texts.c.id)).scalars())
-    if event.is_about_topic and (keys or event.kind == "emerged"):
-        first = shelf.start if event.kind == "emerged" else min(keys)
-        family = shelf.database.among(
-            texts.c.topic, family_of(shelf, row.topic, own=True) if first > shelf.start else [row.topic]
-        )
-        keys.update(
-            shelf.run(sql.select(texts.c.key).where(family, texts.c.key.between(first, row.last_text))).scalars()
-        )
+    if event.is_about_topic and keys:
+        # A new topic may also take in texts from weeks before, which raised nothing.
+        between = texts.c.topic == row.topic, texts.c.key.between(min(keys), row.last_text)
+        keys.update(shelf.run(sql.select(texts.c.key).where(*between)).scalars())
     return sorted(keys)
 
 

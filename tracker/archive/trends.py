@@ -23,6 +23,7 @@ _LONG_STREAM = 200_000
 _UNTIMED_PART = 5  # without times, the latest fifth of the texts stands for the last week
 # A topic grows or fades if its rate changes by this factor, and by so many standard deviations of chance.
 _FACTOR, _DEVIATIONS = 1.5, 2.0
+_LEAST_TOLD = 3  # texts. A topic can be born of older ones
 _LEAST_COVERED = 0.25  # of the period before. With less of it in the archive, nothing is compared
 
 
@@ -148,7 +149,8 @@ def trends(shelf: Shelf, query: TrendsQuery, has_texts: bool) -> Trends:
 def digest(shelf: Shelf, query: DigestQuery) -> Digest:
     period = {name: value for name, value in asdict(query).items() if name != "top"}
     comparison = _Comparison(shelf, _by_default_last_week(shelf, TrendsQuery(**period)))
-    topics = [each for each in comparison.topics(comparison.ranked("id")) if not each.muted]
+    ids = [id for id in comparison.ranked("id") if sum(comparison.sizes(id)) >= _LEAST_TOLD]
+    topics = [each for each in comparison.topics(ids) if not each.muted]
     topics.sort(key=lambda each: (-abs(each.texts - (each.texts_before or 0)), each.id))
     new, growing, fading = (
         [each for each in topics if each.trend == trend][: query.top] for trend in get_args(Trend)[:3]

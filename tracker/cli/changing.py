@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 from tracker.cli.filters import query_of
 from tracker.cli.options import settings
-from tracker.cli.terminal import out
-from tracker.cli.watch import event_line
+from tracker.cli.terminal import out, printable
 
 if TYPE_CHECKING:
     from tracker.commands import Receipt
+    from tracker.records import Event
 
 
 def send(source: str, config: Path | None, overrides: list[str] | None, kind: str, **fields: Any) -> "Receipt":
@@ -24,5 +24,13 @@ def send(source: str, config: Path | None, overrides: list[str] | None, kind: st
 def change(source: str, config: Path | None, overrides: list[str] | None, kind: str, **fields: Any) -> None:
     """Print the events that it led to."""
     events = send(source, config, overrides, kind, **fields).events
-    for line in map(event_line, events) if events else ["It was so already."]:
-        out.print(line, soft_wrap=True)
+    for line in map(_told, events) if events else ["It was so already."]:
+        out.print(printable(line), soft_wrap=True)
+
+
+def _told(event: "Event") -> str:
+    data = event.data
+    if not event.is_about_topic:
+        return f"Watch {data.watch}: {event.kind.removeprefix('watch.')}."
+    other = f" into {data.into}" if data.into else f" from {data.parent}" if data.parent else ""
+    return f"Topic {data.topic} ({data.label}): {event.kind}{other}."

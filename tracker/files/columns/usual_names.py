@@ -50,7 +50,7 @@ TIMES = _names(
 )
 IDS = _names(
     "idstr id issuekey ticketid number key issueid reviewid tweetid postid commentid messageid sysid guid uuid "
-    "vorgangsschlussel clavedeincidencia"
+    "questionid caseid vorgangsschlussel clavedeincidencia"
 )
 AUTHORS = _names(
     "author authorlogin authorid authorname authordisplayname requesterid requesteremail requester requestername "

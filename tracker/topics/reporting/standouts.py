@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 import msgspec
 import numpy as np
@@ -97,14 +97,17 @@ class Standouts:
         recent = list(filter(None, map(self._seen.get, range(read - RECENT_TEXTS + 1, read + 1))))
         examples = {example.id for example in data.examples}
         own = [each for each in recent if each.topic == data.topic or each.id in examples]
-        if event.kind != "emerged":  # the topic's texts before the burst have no say
-            own = own[next((row for row, each in enumerate(own) if each.id in examples), 0) :]
-        own = own[-_MOST_TEXTS:]
-        best, found = 0.0, None
-        for (name, value), hits in Counter(item for each in own for item in each.fields.items()).items():
-            if hits >= max(_LEAST_TEXTS, _LEAST_SHARE * len(own)):
-                usual = Counter([each.fields.get(name) for each in recent])
-                expected, tests = usual[value] / len(recent), len(usual) * len(own[-1].fields or [name])
-                if (strength := surprise(hits, len(own), expected, tests)) > best:
-                    best, found = strength, Standout(name, value, hits, round(hits / len(own), 6), round(expected, 6))
-        return found
+        burst = own[next((row for row, each in enumerate(own) if each.id in examples), 0) :]
+        # A new topic's older texts may add to the evidence, or only dilute it. A known topic's have no say.
+        groups = [burst, own] if event.kind == "emerged" and len(own) > len(burst) else [burst]
+        found = [each for group in groups for each in _candidates(group[-_MOST_TEXTS:], recent, len(groups))]
+        return max(found, key=lambda each: each[0])[1] if found else None
+
+
+def _candidates(own: list[_Seen], recent: list[_Seen], tries: int) -> Iterator[tuple[float, Standout]]:
+    for (name, value), hits in Counter(item for each in own for item in each.fields.items()).items():
+        if hits >= max(_LEAST_TEXTS, _LEAST_SHARE * len(own)):
+            usual = Counter([each.fields.get(name) for each in recent])
+            expected, tests = usual[value] / len(recent), tries * len(usual) * max(len(each.fields) for each in own)
+            if (strength := surprise(hits, len(own), expected, tests)) > 0:
+                yield strength, Standout(name, value, hits, round(hits / len(own), 6), round(expected, 6))
