@@ -36,7 +36,7 @@ class Postgres:
         self._server = self._spawn("postgres", "-F", "-h", "127.0.0.1", "-p", str(self.port), "-k", "")
         while True:
             try:
-                return psycopg.connect(self._url("postgres")).close()
+                return psycopg.connect(self._url()).close()
             except psycopg.OperationalError:
                 assert self._server.poll() is None, (self._folder / "log").read_text()
                 time.sleep(0.02)
@@ -46,15 +46,16 @@ class Postgres:
         self._server.wait()
 
     def new_database(self):
+        """A schema stands in for one, which would take hundreds of files."""
         import psycopg
 
         name = f"archive_{next(self._numbers)}"
-        with psycopg.connect(self._url("postgres"), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
-        return self._url(name)
+        with psycopg.connect(self._url(), autocommit=True) as connection:
+            connection.execute(f"CREATE SCHEMA {name}")
+        return f"{self._url()}?options=-csearch_path%3D{name}"
 
-    def _url(self, name):
-        return f"postgresql://tracker@127.0.0.1:{self.port}/{name}"
+    def _url(self):
+        return f"postgresql://tracker@127.0.0.1:{self.port}/postgres"
 
 
 def postgres_programs():

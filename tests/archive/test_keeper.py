@@ -29,9 +29,9 @@ def test_the_default_file_is_private_and_stays_within_its_size(tmp_path):
             )
             wait_until(lambda: kept.archive().streams()["default"] < 2200)
         assert ids(kept.archive())[-1] == "5999"
-    (file,) = tmp_path.glob("topic-tracker/*")
+    (file,) = tmp_path.glob("topic-tracker/*.sqlite")
     assert (file.stat().st_mode & 0o077, file.parent.stat().st_mode & 0o077) == (0, 0)
-    assert file.stat().st_size < 1.5e6
+    assert file.stat().st_size < 2e6  # with a delivery on top, and pages of 16 kB
 
 
 def test_a_place_that_cannot_be_written_is_a_warning(tmp_path, caplog):

@@ -241,7 +241,7 @@ def test_the_oldest_go_beyond_the_age_and_the_size(archive, monkeypatch):
     while archive.prune(500, 7000):
         pass
     archive.tidy()
-    assert 30 < len(ids(archive)) < 60
+    assert 20 < len(ids(archive)) < 60
     assert ids(archive, search="text") == ids(archive, since="2024-05-01") == ids(archive, topic=2)
     assert (ids(archive)[-1], archive.marks()) == ("102", {"at": 2})
     assert [each.data.topic for each in archive.all_events(PastEventsQuery())] == [2]

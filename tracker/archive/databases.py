@@ -30,6 +30,7 @@ class Database(ABC):
     """An index of another kind, such as one of vectors, would be one more table like `words`, with the texts' keys."""
 
     name: str  # for messages
+    bulk = 1.0  # its size on disk for each byte of `rows.size_of`
     engine: Engine
     words: sql.TableClause
     word_key: ColumnElement[int]
@@ -205,6 +206,7 @@ class Postgres(Database):
         sql.Index("archive_words_by_word", "words", postgresql_using="gin"),
     )
     word_key = words.c.key
+    bulk = 1.6
     _LOCK = 0x747261636B6572  # "tracker"
     # Within a tsvector's limits, in UTF-8 too.
     _WORD_LENGTH, _LAST_PLACE, _VECTOR_BYTES = 500, 16_383, 1_000_000

@@ -21,6 +21,7 @@ log = logging.getLogger(__name__)
 _RETRY_SECONDS = 2.0
 _PRUNE_SECONDS = 10.0
 _TIDY_SECONDS = 86_400.0
+_UNTIDY_SHARE = 0.2  # of the size. Deleting adds to SQLite's index until it is rewritten
 
 
 class Keeper:
@@ -93,16 +94,20 @@ class Keeper:
 
     def _keep(self) -> None:
         bounds = self._config.archive
-        max_bytes, pruned, tidied_at = bounds.max_megabytes * 10**6, False, time.monotonic() - _TIDY_SECONDS
+        max_bytes, max_age = bounds.max_megabytes * 10**6, bounds.max_age.seconds
+        freed, tidied_at = 0, time.monotonic() - _TIDY_SECONDS
         while not self._closing.is_set():
             try:
                 archive = self.archive()
-                while not self._closing.is_set() and archive.prune(bounds.max_age.seconds, max_bytes):
-                    pruned = True
+                while not self._closing.is_set():
+                    freed += (more := archive.prune(max_age, max_bytes))
+                    is_due = not more and time.monotonic() - tidied_at >= min(_TIDY_SECONDS, max_age)
+                    if freed and (is_due or freed >= _UNTIDY_SHARE * max_bytes):
+                        archive.tidy()
+                        freed, tidied_at = 0, time.monotonic()
+                    if not more:
+                        break
                     self._closing.wait(0.02)  # or a writer that waits for SQLite's lock would never get it
-                if pruned and time.monotonic() - tidied_at >= min(_TIDY_SECONDS, bounds.max_age.seconds):
-                    archive.tidy()
-                    pruned, tidied_at = False, time.monotonic()
                 self._note(None)
             except ArchiveUnavailableError as error:
                 self._note(str(error))

@@ -137,20 +137,20 @@ class Archive(Questions):
                 if not is_known:
                     connection.execute(streams.delete().where(streams.c.number == shelf.number))
 
-    def prune(self, max_age: float, max_bytes: int) -> bool:
-        """Delete some of the oldest texts, if they are beyond a limit. Call it until it says that none was."""
+    def prune(self, max_age: float, max_bytes: int) -> int:
+        """Delete some of the oldest texts, if they are beyond a limit. Call it until it has freed no byte."""
         database, cutoff = self._database, int(time.time() - max_age)
         start = streams.c.number * (1 << schema.NUMBER_BITS)
         oldest = sql.select(texts.c.archived).where(texts.c.key.between(start, streams.c.last_text))
         archived = oldest.order_by(texts.c.key).limit(1).scalar_subquery().label("archived")
         with database.writing() as connection:
             rows = list(connection.execute(sql.select(streams.c.name, streams.c.size, archived)))
-            excess = sum(row.size for row in rows) - max_bytes
+            excess = sum(row.size for row in rows) - round(max_bytes / database.bulk)
             first = min((row for row in rows if row.archived), key=lambda row: (row.archived, -row.size), default=None)
             if not first or (first.archived >= cutoff and excess <= 0):
-                return False
-            removal.delete_oldest(Shelf.opened(database, connection, first.name), cutoff, excess)
-        return True
+                return 0
+            removal.delete_oldest(shelf := Shelf.opened(database, connection, first.name), cutoff, excess)
+        return int((first.size - shelf.size) * database.bulk)
 
     def tidy(self) -> None:
         """After pruning, let go of topics without texts, and of the deleted words. It rewrites the whole index."""
