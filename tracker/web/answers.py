@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from tracker.records import Event, Example, Severity, StreamStatus, Theme
+from tracker.records import Event, Example, Severity, StreamStatus, Theme, Watch
 from tracker.web.health import State
 
 TopicState = Literal["live", "retired", "merged"]
@@ -105,7 +105,7 @@ class EventPage(Struct):
 
 
 class Notice(Struct, omit_defaults=True, gc=False):
-    """An emergence, surge or revival in brief."""
+    """An emergence, surge or revival in brief. That of a watch has topic 0, and the watch's name as its label."""
 
     kind: str
     topic: int
@@ -120,6 +120,12 @@ class Notice(Struct, omit_defaults=True, gc=False):
     expected: float | None = None
 
 
+class WatchSummary(Struct):
+    watch: Watch
+    tallies: Annotated[list[int], Meta(description="Threes, as a topic's.")]
+    events: Annotated[list[Event], Meta(description="Its latest surges and hits.")]
+
+
 class Overview(Struct):
     """All that the dashboard's first view shows. It changes with the page: programs should use the other paths."""
 
@@ -127,7 +133,7 @@ class Overview(Struct):
     version: str
     topics: list[TopicSummary]
     themes: list[Theme]
-    watches: list[None]
+    watches: list[WatchSummary]
     notices: list[Notice]
     starting_set: Annotated[int, Meta(description="Its texts; 0 if that is forgotten, or it is not fitted yet.")]
     earlier_words: Annotated[dict[int, list[str]], Meta(description="By topic, the keywords that it no longer has.")]

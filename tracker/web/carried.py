@@ -66,7 +66,9 @@ def _loaded(archive: Questions, latest: TextPage, archived: int, alarms: list[Ev
     load = _Load(latest.fields, room)
     ranked = sorted(alarms, key=lambda each: (-get_args(Severity).index(each.data.severity), -each.data.position))
     load.take(text for alarm in ranked for text in _raisers(archive, alarm))
-    load.take((text for alarm in ranked for text in _followers(archive, alarm)), _FOLLOWING_SHARE)
+    load.take(
+        (text for alarm in ranked if alarm.is_about_topic for text in _followers(archive, alarm)), _FOLLOWING_SHARE
+    )
     load.take(_samples(archive, latest.stream, latest.texts[0].position or 0, int((room - load.size) / row_size)))
     return load
 

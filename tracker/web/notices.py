@@ -1,25 +1,48 @@
 """The news that the page's cards and markers tell."""
 
+from collections import defaultdict, deque
 from collections.abc import Iterator
+from operator import attrgetter
 
 import numpy as np
 from scipy.special import bdtr
 
-from tracker.records import ALARM_KINDS, Event
+from tracker.records import ALARM_KINDS, Event, Watch
 from tracker.topics.reporting.tallies import COUNT, FIRST, Tallies
-from tracker.web.answers import Notice
+from tracker.web.answers import Notice, WatchSummary
 from tracker.web.timelines import Timelines, times_at
 
 _QUOTED = 200  # besides the alarms
+_WATCH_ALARMS = ("watch.hit", "watch.surged")
+_WATCH_EVENTS = 50  # of each kind, since every hit may be one
 _STRAY_SHARE = 0.1  # of a topic's texts, which may come before it begins
 _CHANCE = 0.002  # that a steady topic's texts begin so late
 
 
-def notices_of(events: list[Event], timelines: Timelines, clock: Tallies) -> list[Notice]:
+def watch_summaries(watches: list[Watch], timelines: Timelines, events: list[Event]) -> list[WatchSummary]:
+    """`events` are those that are about no topic."""
+    latest: defaultdict[tuple[str | None, str], deque[Event]] = defaultdict(lambda: deque(maxlen=_WATCH_EVENTS))
+    for event in events:
+        if event.kind == "watch.removed":  # another watch may take its name
+            for kind in _WATCH_ALARMS:
+                latest.pop((event.data.watch, kind), None)
+        latest[event.data.watch, event.kind].append(event)
+    tallies, summaries = timelines.threes(), []
+    for key, watch in enumerate(watches):
+        own = sorted(
+            (each for kind in _WATCH_ALARMS for each in latest[watch.name, kind]), key=attrgetter("data.position")
+        )
+        summaries.append(WatchSummary(watch, tallies.get(key, []), own))
+    return summaries
+
+
+def notices_of(events: list[Event], watches: list[WatchSummary], timelines: Timelines, clock: Tallies) -> list[Notice]:
+    """`events` are those of topics."""
     news = [event for event in events if event.kind in ALARM_KINDS and not event.data.initial]
     quoted_from = len(news) - _QUOTED
-    later = [_notice(event, event.is_alarm or index >= quoted_from) for index, event in enumerate(news)]
-    return sorted(_late_starters(events, timelines, clock), key=lambda notice: notice.position) + later
+    notices = [_notice(event, event.is_alarm or index >= quoted_from) for index, event in enumerate(news)]
+    notices += [_notice(event, quoted=True) for watch in watches for event in watch.events]
+    return sorted([*_late_starters(events, timelines, clock), *notices], key=attrgetter("position"))
 
 
 def _notice(event: Event, quoted: bool) -> Notice:

@@ -18,7 +18,7 @@ from tracker.topics.reporting.history import Entry, History
 from tracker.topics.reporting.tallies import FIRST, KEY, LAST, Tallies, no_tallies
 from tracker.topics.stream import Stream
 from tracker.web.answers import Overview, TopicDetail, TopicState, TopicSummary
-from tracker.web.notices import notices_of
+from tracker.web.notices import notices_of, watch_summaries
 from tracker.web.timelines import Timelines, threes_of, times_at, whole_clock
 from tracker.web.wording import Wording
 
@@ -35,6 +35,7 @@ class Snapshot:
         with tracker.lock:
             self.status, noted, history = stream.status(), stream.noted_topics(), stream.history.copy()
             themes = {theme.id: theme for theme in stream.themes()}
+            self._watches, self._watch_tallies = stream.watches.listed(), stream.watches.tallies()
             self.version, self.taken_at = version_of(stream), time.monotonic()
         self._text_config = tracker.config.text
         self.last_number = history.last_number
@@ -83,13 +84,15 @@ class Snapshot:
     @cached_property
     def overview(self) -> bytes:
         tallies = self.timelines.threes() | self._before_merging.threes()
+        of_stream = [entry.event() for entry in self._entries_of.get(WHOLE_STREAM, [])]
+        watches = watch_summaries(self._watches, Timelines(self._watch_tallies), of_stream)
         overview = Overview(
             status=self.status,
             version=self.version,
             topics=list(self.topics.values()),
             themes=list(self.themes.values()),
-            watches=[],
-            notices=notices_of(self._events, self.timelines, self.clock),
+            watches=watches,
+            notices=notices_of(self._events, watches, self.timelines, self.clock),
             starting_set=next((event.data.position for event in self._events if event.data.initial), 0),
             earlier_words=self._earlier_words,
             stems={word: stem for word, stem in self._wording.stems.items() if stem != word},

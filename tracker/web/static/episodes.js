@@ -24,7 +24,9 @@ function gathered(stream) {
     episode.notices.push(notice);
     // `first` is its first alarm, if it has one, and `worst` the first of the highest severity.
     if (!episode.first || (isAlarm(notice) && !isAlarm(episode.first))) Object.assign(episode, { first: notice, at });
-    if (!episode.worst || RANKS[notice.severity] > RANKS[episode.severity]) Object.assign(episode, { worst: notice, severity: notice.severity });
+    const gain = episode.worst ? RANKS[notice.severity] - RANKS[episode.severity] : 1;
+    // Whoever asks for every hit of a watch wants to see the latest.
+    if (gain > 0 || (gain === 0 && notice.kind === "watch.hit")) Object.assign(episode, { worst: notice, severity: notice.severity });
   }
   episodes.sort((one, other) => one.start - other.start);
   const read = [-2, 0, 2].map((shift) => stream.readBefore(Float64Array.from(episodes, ({ start }) => start + (shift - 0.1) * span)));

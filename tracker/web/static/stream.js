@@ -132,7 +132,7 @@ function asWatch({ watch, tallies, events }) {
   const { name } = watch;
   const paint = sum([...name].map((letter) => letter.codePointAt(0)));
   const names = { kind: "watch", key: `watch-${name}`, locator: { watch: name }, paint, label: name };
-  return { ...watch, ...names, state: "live", keywords: watch.search ? [watch.search] : [], tallies: [tallies], events };
+  return { ...watch, ...names, state: "live", keywords: [watch.search].filter(Boolean), tallies: [tallies], events };
 }
 
 /** From the first time to the last, but for a few stray early texts that would leave most of the axis empty. */
