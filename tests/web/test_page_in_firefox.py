@@ -1,5 +1,6 @@
 """The basics in Firefox, which Mozilla's own driver steers: Playwright needs a build of its own."""
 
+import os
 import shutil
 
 import pytest
@@ -15,10 +16,10 @@ pytestmark = pytest.mark.chaos
 
 @pytest.fixture(scope="module")
 def firefox(tmp_path_factory):
-    if not (program := shutil.which("firefox") or shutil.which("firefox-esr")):
+    if not (program := shutil.which("firefox-esr") or shutil.which("firefox")):
         pytest.skip("needs Firefox: apt-get install firefox-esr")
     log = tmp_path_factory.mktemp("firefox") / "gecko.log"
-    firefox = Marionette(bin=program, port=free_ports(1)[0], headless=True, gecko_log=str(log))
+    firefox = Marionette(bin=os.path.realpath(program), port=free_ports(1)[0], headless=True, gecko_log=str(log))
     firefox.start_session()
     firefox.timeout.implicit = 30
     firefox.set_window_rect(width=1280, height=1000)
