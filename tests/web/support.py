@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import msgspec
 import numpy as np
-from axe_playwright_python.sync_playwright import Axe
 
 from tracker.api import Tracker
 from tracker.config import Config, load_config
@@ -19,7 +18,6 @@ from tracker.topics.reporting.history import Placements
 from tracker.topics.rules.tuning import shipped
 from tracker.web.health import Health
 from tracker.web.metrics import Metrics
-from tracker.web.page import write_report
 from tracker.web.site import serve
 
 FED = 4000
@@ -99,44 +97,3 @@ def served(*trackers, state="active", archive=None, **settings):
     with serve(config.http, metrics, lambda: current, archive) as server:
         server.metrics, server.health, server.trackers = metrics, metrics.health, current
         yield server
-
-
-def open_report(page, tracker, folder, title="Report", address=""):
-    write_report(tracker, folder / "report.html", title)
-    page.goto("data:,")  # or a second report would only change the address
-    page.goto(f"{(folder / 'report.html').as_uri()}#{address}")
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).last.click()
-
-
-def look_again(page):
-    """As when its tab is shown, which spares a test the wait for the next look."""
-    page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
-    return page
-
-
-def column(page, name):
-    page.locator("table").wait_for()
-    return page.locator(f"td.{name}").all_inner_texts()
-
-
-def labels(page):
-    return column(page, "label a")
-
-
-def drag(page, selector, start, end):
-    """Across an element, between two shares of its width."""
-    box = page.locator(selector).bounding_box()
-    page.mouse.move(box["x"] + start * box["width"], box["y"] + 22)
-    page.mouse.down()
-    page.mouse.move(box["x"] + end * box["width"], box["y"] + 22)
-    page.mouse.up()
-
-
-def violations(page):
-    """Of axe-core's rules for accessibility."""
-    page.locator("[aria-busy=true]").wait_for(state="detached")
-    found = Axe().run(page, options={"resultTypes": ["violations"], "rules": {"target-size": {"enabled": True}}})
-    return [(rule["id"], node["html"]) for rule in found.response["violations"] for node in rule["nodes"]]

@@ -6,8 +6,9 @@ import re
 
 from playwright.sync_api import expect
 
+from tests.web.page.steps import press
 from tests.web.story import FORMULA, OUTAGE, PRINTER, THEME, YUKOS, between, story
-from tests.web.support import press, served
+from tests.web.support import served
 from tracker.archive.messages import ArchiveUnavailableError
 from tracker.text.search import Search
 from tracker.web import carried
@@ -103,4 +104,4 @@ def test_examples_stand_in_while_the_archive_is_away(page, story_archive):
         away = False
         press(page, "Refresh")
         expect(page.locator(".text-panel .id")).to_have_count(12)
-        page.goto("data:,")
+        page.goto("about:blank")

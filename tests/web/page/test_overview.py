@@ -7,8 +7,9 @@ from msgspec.structs import replace
 from playwright.sync_api import expect
 
 from tests.feeds import NEW, STANDING, Feed
+from tests.web.page.steps import as_phone, column, drag, labels, open_report, press
 from tests.web.story import HEBREW, OUTAGE, PRINTER, SCANNER, THEME, YUKOS, between, story
-from tests.web.support import add_event, column, drag, labels, open_report, press
+from tests.web.support import add_event
 from tracker.api import Tracker
 from tracker.records import Text
 from tracker.topics.reporting.history import NO_TOPIC, Placements
@@ -120,7 +121,8 @@ def test_the_chart_answers_the_pointer_and_keeps_its_colours(page, report):
     expect(page.locator(".river .note")).to_contain_text(re.compile("^2[78] May 2025 to 1[12] Jun 2025"))
 
 
-def test_a_phone_can_sort_tap_a_bar_and_see_what_has_merged(phone, report):
+def test_a_phone_can_sort_tap_a_bar_and_see_what_has_merged(page, report):
+    phone = as_phone(page)
     phone.goto(report)
     phone.get_by_label("Sort").select_option("-since")
     assert labels(phone)[0] == "login, loop"

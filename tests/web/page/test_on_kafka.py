@@ -24,11 +24,11 @@ def expect_health(page, text):
     expect(page.locator(".health")).to_contain_text(text, timeout=PATIENCE)
 
 
-def test_a_backlog_is_caught_up_and_a_standby_takes_over(deployment, new_page):
+def test_a_backlog_is_caught_up_and_a_standby_takes_over(deployment, page, own_page):
     deployment.send(ticket_texts(20_000))
     slowly = {"kafka.batch_size": 50, "kafka.session_timeout": "3s"}
     first = deployment.start(changes=slowly).wait_for("active")
-    page, other = open_page_of(first, new_page()), new_page()
+    page, other = open_page_of(first, page), own_page
     page.expected_faults += ["net::ERR_"]
     expect_health(page, "Catching up")
     with deployment.running({"kafka.session_timeout": "3s"}) as second:
@@ -38,7 +38,7 @@ def test_a_backlog_is_caught_up_and_a_standby_takes_over(deployment, new_page):
         expect(other.locator(".figures")).to_contain_text("20,000 texts", timeout=PATIENCE)
         expect_health(other, "Live")
         expect(other.locator(".band").first).to_be_visible()
-        other.goto("data:,")
+        other.goto("about:blank")
 
 
 def test_a_lost_broker_and_a_stalled_loop_show_above_the_last_topics(deployment, page, monkeypatch):
@@ -53,7 +53,7 @@ def test_a_lost_broker_and_a_stalled_loop_show_above_the_last_topics(deployment,
         expect(page.locator(".band").first).to_be_visible()
         released.set()
         expect_health(page, "Live")
-        page.goto("data:,")
+        page.goto("about:blank")
 
     with deployment.running() as daemon:
         expect(open_page_of(daemon, page).locator(".figures")).to_contain_text("2,001 texts", timeout=PATIENCE)
@@ -65,4 +65,4 @@ def test_a_lost_broker_and_a_stalled_loop_show_above_the_last_topics(deployment,
             deployment.broker.start()
         wait_until(lambda: daemon.state() == "active")
         expect_health(page, "Live")
-        page.goto("data:,")
+        page.goto("about:blank")

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
+from tests.web.page.steps import column, labels, press
 from tests.web.story import OUTAGE, between, story
-from tests.web.support import column, labels, press
 from tracker.notebook import Chart
 
 
@@ -41,7 +41,8 @@ def test_a_preset_stays_where_the_reader_is_dates_can_be_typed_and_back_retraces
     expect(shown).to_contain_text("11 May 2025 to 31 May 2025")
 
 
-def test_a_reload_gives_the_same_view(page, report):
+def test_a_reload_gives_the_same_view(own_page, report):
+    page = own_page
     page.goto(report)
     page.get_by_label("Search topics").press_sequentially("er")
     for name in ["Topic", "Topic", "Biggest", "Retired", "Newest", "Switch between light and dark"]:

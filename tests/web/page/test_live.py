@@ -6,8 +6,9 @@ from msgspec.structs import replace
 from numba.core import event as numba_events
 from playwright.sync_api import expect
 
+from tests.web.page.steps import labels, look_again, press
 from tests.web.story import OUTAGE, day, story
-from tests.web.support import FED, TOKEN, add_event, ask, fed, labels, look_again, press, served, texts
+from tests.web.support import FED, TOKEN, add_event, ask, fed, served, texts
 from tracker.api import Tracker
 from tracker.web import live_events
 from tracker.web.links import topic_link
@@ -40,7 +41,8 @@ def test_it_follows_the_daemon_from_its_first_start_to_a_lost_connection(page):
         expect(page.locator(".health")).to_have_text("Live")
 
 
-def test_a_feed_that_has_gone_silent_says_so(page, monkeypatch):
+def test_a_feed_that_has_gone_silent_says_so(own_page, monkeypatch):
+    page = own_page
     with served(story().tracker()) as server:
         page.clock.set_fixed_time(day(63))
         monkeypatch.setattr(server.health, "idle_seconds", lambda: {"default": 5})
@@ -50,7 +52,7 @@ def test_a_feed_that_has_gone_silent_says_so(page, monkeypatch):
         expect(look_again(page).get_by_role("alert")).to_contain_text("Silent. The newest text is 3 days old.")
         page.clock.set_fixed_time(day(60) + timedelta(hours=1))
         expect(look_again(page).locator(".health")).to_have_text("Live")  # as long a pause as it often has
-        page.goto("data:,")
+        page.goto("about:blank")
 
 
 def test_another_run_of_the_same_length_replaces_the_topics(page):
@@ -60,7 +62,7 @@ def test_another_run_of_the_same_length_replaces_the_topics(page):
         assert "refund, late" in labels(page)
         server.trackers[:] = [story()._replace(events=events).tracker()]
         expect(look_again(page).locator("table")).to_contain_text("REFUND, LATE")
-        page.goto("data:,")
+        page.goto("about:blank")
 
 
 def test_the_address_and_the_page_name_one_stream_also_without_a_connection(page):
@@ -90,7 +92,7 @@ def test_texts_stay_under_the_reader_until_asked_to_move(page):
         assert (page.evaluate("getSelection().toString()"), ids.all_inner_texts()) == (before[0], before)
         press(page, "Refresh")
         expect(ids).not_to_have_text(before)
-        page.goto("data:,")
+        page.goto("about:blank")
 
 
 def test_a_stalled_daemon_shows_no_topic_under_anothers_address(page):
@@ -103,7 +105,7 @@ def test_a_stalled_daemon_shows_no_topic_under_anothers_address(page):
         page.goto(topic_link(server.url, "default", second["id"]))
         expect(page.locator("h1")).to_have_count(0)
         expect(page).to_have_title("Topic tracker")
-        page.goto("data:,")
+        page.goto("about:blank")
 
 
 def test_an_event_source_that_finds_no_place_comes_back_and_misses_nothing(page, monkeypatch):
@@ -123,4 +125,4 @@ def test_an_event_source_that_finds_no_place_comes_back_and_misses_nothing(page,
         event = add_event(tracker, "emerged", 900)
         monkeypatch.setattr(live_events, "MAX_SUBSCRIBERS", 1)
         assert page.evaluate("window.first") == event.id
-        page.goto("data:,")
+        page.goto("about:blank")

@@ -4,20 +4,20 @@ import os
 import shutil
 
 import pytest
-from marionette_driver import By, Wait
-from marionette_driver.keys import Keys
-from marionette_driver.marionette import Marionette
 
-from tests.broker import free_ports
+from tests.broker import free_ports, wait_until
 from tests.web.story import OUTAGE, story
 
 pytestmark = pytest.mark.chaos
+ESCAPE = "\ue00c"  # in WebDriver
 
 
 @pytest.fixture(scope="module")
 def firefox(tmp_path_factory):
     if not (program := shutil.which("firefox-esr") or shutil.which("firefox")):
         pytest.skip("needs Firefox: apt-get install firefox-esr")
+    from marionette_driver.marionette import Marionette  # slow to import, and most runs leave this test out
+
     log = tmp_path_factory.mktemp("firefox") / "gecko.log"
     firefox = Marionette(bin=os.path.realpath(program), port=free_ports(1)[0], headless=True, gecko_log=str(log))
     firefox.start_session()
@@ -30,10 +30,10 @@ def firefox(tmp_path_factory):
 @pytest.mark.parametrize("form", ["report", "live"])
 def test_the_overview_zoom_search_and_a_topics_texts(firefox, form, request):
     def find(selector):
-        return firefox.find_element(By.CSS_SELECTOR, selector)
+        return firefox.find_element("css selector", selector)
 
     def see(selector, text):
-        Wait(firefox, 30).until(lambda _: text in find(selector).text, message=f"{text!r} in {selector}")
+        wait_until(lambda: text in find(selector).text, 30)
 
     firefox.navigate(request.getfixturevalue(form))
     see(".news", "add-ons, disabled, batteries")
@@ -49,5 +49,5 @@ def test_the_overview_zoom_search_and_a_topics_texts(firefox, form, request):
     see(".topics .note", "1 topic found")
     find(f"td a[data-subject='{OUTAGE}']").click()
     see(".text-panel", story().texts_of(OUTAGE, 0, 30)[-1].text)
-    find("h1").send_keys(Keys.ESCAPE)
+    find("h1").send_keys(ESCAPE)
     see("a:focus", "extensions, store")

@@ -3,7 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.web.support import add_event, ask, column, fed, labels, open_report, press, served, texts
+from tests.web.page.steps import column, labels, open_report, press
+from tests.web.support import add_event, ask, fed, served, texts
 from tracker.api import Tracker
 from tracker.records import Evidence, Example, Lifetime, Rates
 from tracker.web.links import topic_link

@@ -2,7 +2,6 @@
 
 import re
 import shutil
-from contextlib import ExitStack, contextmanager
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -15,6 +14,7 @@ from tracker.config.text import TextConfig
 from tracker.web.page import write_report
 
 expect.set_options(timeout=30_000)
+_DESKTOP = {"width": 1280, "height": 900}
 _OWN_ADDRESS = re.compile(r"file:|data:|blob:|http://127\.0\.0\.1:")
 
 
@@ -33,35 +33,44 @@ def browser():
         yield playwright.chromium.launch(executable_path=chromium)
 
 
-@contextmanager
-def _watched_page(browser, **options):
-    usual = {"viewport": {"width": 1280, "height": 900}, "http_credentials": {"username": "anyone", "password": TOKEN}}
-    with browser.new_context(reduced_motion="reduce", **usual | options) as context:
-        page = context.new_page()
-        page.faults = faults = []
-        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
-        page.on("pageerror", lambda error: faults.append(str(error)))
-        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-        page.on("request", lambda sent: _OWN_ADDRESS.match(sent.url) or faults.append(sent.url))
-        page.expected_faults = []  # parts of those that a test brings about
-        yield page
-        assert [fault for fault in faults if not any(part in fault for part in page.expected_faults)] == []
+def _watched_page(browser):
+    credentials = {"username": "anyone", "password": TOKEN}
+    page = browser.new_page(viewport=_DESKTOP, reduced_motion="reduce", has_touch=True, http_credentials=credentials)
+    page.faults = faults = []
+    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+    page.on("pageerror", lambda error: faults.append(str(error)))
+    page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+    page.on("request", lambda sent: _OWN_ADDRESS.match(sent.url) or faults.append(sent.url))
+    return page
+
+
+def _lent(page):
+    page.faults.clear()
+    page.expected_faults = []  # parts of those that a test brings about
+    yield page
+    faults = list(page.faults)
+    page.goto("about:blank")
+    assert [fault for fault in faults if not any(part in fault for part in page.expected_faults)] == []
+
+
+@pytest.fixture(scope="package")
+def shared_page(browser):
+    return _watched_page(browser)
 
 
 @pytest.fixture
-def new_page(browser):
-    with ExitStack() as stack:
-        yield lambda **options: stack.enter_context(_watched_page(browser, **options))
+def page(shared_page):
+    """All tests have the same, since a new one costs more than most of them."""
+    shared_page.set_viewport_size(_DESKTOP)
+    shared_page.emulate_media(color_scheme="light")
+    yield from _lent(shared_page)
 
 
 @pytest.fixture
-def page(new_page):
-    return new_page()
-
-
-@pytest.fixture
-def phone(new_page):
-    return new_page(viewport={"width": 360, "height": 700}, has_touch=True, color_scheme="dark")
+def own_page(browser):
+    """For a test that leaves something behind: a clock, a password or a stored choice."""
+    with _watched_page(browser) as page:
+        yield from _lent(page)
 
 
 @pytest.fixture(scope="package")
