@@ -166,7 +166,7 @@ class Sqlite(Database):
         connection.exec_driver_sql(
             "CREATE VIRTUAL TABLE archive_words USING fts5(words, content='', columnsize=0, tokenize='ascii')"
         )
-        # Fewer, larger merges: writing takes a quarter less time, and a search hardly more.
+        # With fewer, larger merges, indexing takes a quarter less time.
         connection.exec_driver_sql("INSERT INTO archive_words(archive_words, rank) VALUES ('automerge', 16)")
         connection.exec_driver_sql("INSERT INTO archive_words(archive_words, rank) VALUES ('crisismerge', 32)")
 
