@@ -4,18 +4,18 @@ from datetime import UTC, datetime, timedelta
 from threading import Event, Timer
 
 from msgspec.json import decode, encode
-from prometheus_client import CollectorRegistry
 
 from tests.broker import wait_until
 from tests.deployment import Deployment
 from tests.webhook import event, local_webhook
 from tracker.config import load_config
-from tracker.service.notify.worker import Courier, run_notify
+from tracker.service.notify.courier import Counters, Courier
+from tracker.service.notify.worker import run_notify
 
 
 def courier_to(server):
     config = load_config(None, {"notify.webhook": server.url}, {}).notify
-    return Courier(config, CollectorRegistry(), Event())
+    return Courier("", config, Counters(), Event())
 
 
 def test_a_retry_waits_as_long_as_the_webhook_asks():

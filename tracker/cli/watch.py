@@ -11,7 +11,7 @@ from tracker.cli.terminal import UTC_TIME, out, printable
 if TYPE_CHECKING:
     from tracker.records import Event
 
-_STYLES = {"emerged": "green", "surged": "yellow", "revived": "cyan"}
+_STYLES = {"emerged": "green", "surged": "yellow", "revived": "cyan", "watch.surged": "yellow", "watch.hit": "yellow"}
 
 
 def command(
@@ -49,14 +49,18 @@ def event_line(event: "Event") -> Text:
     notes = [
         "starting set" if data.initial else data.severity,
         f"{data.support} texts",
+        "muted" if data.muted else None,
+        f"named {data.name}" if data.name and data.headline else None,
+        str(data.standout or ""),
         None if data.parent is None else f"split from #{data.parent}",
+        None if data.earlier_topic is None else f"was #{data.earlier_topic}",
         None if data.into is None else f"into #{data.into}",
         _theme_note(event),
     ]
     return Text.assemble(
         (f"{when}  ", "dim"),
         (f"{event.kind:<8}", _STYLES.get(event.kind, "dim")),
-        printable(f" {data.stream} #{data.topic}  "),
+        printable(f" {data.stream} {f'#{data.topic}' if event.is_about_topic else data.watch or ''}  "),
         (printable(f"“{data.headline}”" if data.headline else data.label), "bold" if event.is_alarm else ""),
         printable(f"  ({', '.join(filter(None, notes))})  "),
         (printable(", ".join(data.keywords)), "dim"),

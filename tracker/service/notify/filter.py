@@ -5,16 +5,16 @@ from contextlib import suppress
 from datetime import UTC
 from hashlib import blake2b
 from itertools import islice
-from typing import Literal, get_args
+from typing import Literal
 
 import msgspec
 
 from tracker.config.notify import NotifyConfig
-from tracker.records import Event, Severity
+from tracker.records import Event
+from tracker.service.notify.routes import RANKS, routes_of
 
 Reason = Literal["unwanted", "too_old", "cooling_down"]
 
-_RANKS = {severity: rank for rank, severity in enumerate(get_args(Severity))}
 _REMEMBERED = 100_000
 _NOTED = 120  # so many cool-downs fit in the 4,096 bytes that Kafka keeps with an offset
 
@@ -22,8 +22,8 @@ _NOTED = 120  # so many cool-downs fit in the 4,096 bytes that Kafka keeps with 
 class EventFilter:
     """Times are epoch seconds. `published` is an event's time in Kafka."""
 
-    def __init__(self, config: NotifyConfig, note: str = "") -> None:
-        self._config = config
+    def __init__(self, config: NotifyConfig, note: str = "", route: str = "") -> None:
+        self._config, self._route = config, route
         self._last_sent: dict[str, tuple[int, int]] = {}
         # An offset that is new, or was set by hand, has no note of ours.
         with suppress(msgspec.DecodeError):
@@ -36,11 +36,13 @@ class EventFilter:
 
     def reason_to_skip(self, event: Event, published: float, now: float) -> Reason | None:
         config, rank, time = self._config, _rank(event), _time(event, published)
-        if event.kind not in config.types or event.data.initial or rank < _RANKS[config.min_severity]:
+        is_of_type = event.kind in config.types or (event.data.watch and event.data.severity)
+        is_silenced = event.data.initial or (event.data.muted and event.data.severity)
+        if not is_of_type or is_silenced or self._route not in routes_of(event, config):
             return "unwanted"
         if now > self.deadline(event, published):
             return "too_old"
-        if last := self._last_sent.get(_key(event)):
+        if event.kind != "watch.hit" and (last := self._last_sent.get(_key(event))):
             last_time, last_rank = last
             if abs(time - last_time) < config.cooldown.seconds and rank <= last_rank:
                 return "cooling_down"
@@ -58,12 +60,13 @@ class EventFilter:
 
 def _key(event: Event) -> str:
     """A topic's alarms share one cool-down. Each other type has its own, so that it never hides an alarm."""
-    key = event.data.stream, event.data.topic, "alarm" if event.data.severity else event.kind
+    data = event.data
+    key = data.stream, data.watch or data.topic, "alarm" if data.severity and not data.watch else event.kind
     return blake2b(msgspec.json.encode(key), digest_size=6).hexdigest()
 
 
 def _rank(event: Event) -> int:
-    return _RANKS[event.data.severity or "high"]
+    return RANKS[event.data.severity or "high"]
 
 
 def _time(event: Event, published: float) -> float:

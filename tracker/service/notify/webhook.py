@@ -8,7 +8,7 @@ from typing import NamedTuple
 from urllib.error import HTTPError
 from urllib.request import HTTPRedirectHandler, Request, build_opener
 
-from tracker.config.notify import NotifyConfig
+from tracker.config.notify import Destination
 from tracker.errors import UserError
 
 TIMEOUT = 10.0
@@ -32,7 +32,7 @@ class _NoRedirects(HTTPRedirectHandler):
 
 
 class Webhook:
-    def __init__(self, config: NotifyConfig) -> None:
+    def __init__(self, config: Destination) -> None:
         if not config.webhook:
             raise UserError("No webhook is set. Give its URL in TRACKER_NOTIFY__WEBHOOK, or as notify.webhook.")
         self._url = config.webhook

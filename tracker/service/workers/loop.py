@@ -45,6 +45,7 @@ class Start(NamedTuple):
 
     note: str  # the last that was committed
     topic_id: str
+    partition: int = 0
 
 
 class Job(NamedTuple):
@@ -56,6 +57,7 @@ class Job(NamedTuple):
     make_handler: Callable[[Start], Handler]
     same_partitions: bool = False  # the target needs as many partitions as the source
     takes_over_from: str | None = None  # a group; where the worker has no offset yet, it starts at this one's
+    branch: str = ""  # ends the group's name, where one worker has several
 
 
 class _Lane:
@@ -64,7 +66,9 @@ class _Lane:
     def __init__(self, share: Share, job: Job) -> None:
         (self.partition,) = share.partitions
         committed = share.committed.get(self.partition)
-        self.handle = job.make_handler(Start((committed.metadata or "") if committed else "", share.topic_id))
+        self.handle = job.make_handler(
+            Start((committed.metadata or "") if committed else "", share.topic_id, share.number)
+        )
         self.waiting: list[KafkaRecord] = []
         self.called_at, self.is_working = time.monotonic(), False
 
@@ -76,7 +80,7 @@ def run_worker(config: Config, job: Job, metrics: WorkerMetrics, stop: Event) ->
     inputs = ensure_topics(clients, [job.source, dead_letters])
     outputs = ensure_topics(clients, [job.target], inputs.partitions[job.source] if job.same_partitions else None)
     record_limit = min(inputs.record_limit, outputs.record_limit)
-    group = f"{config.kafka.group_id}-{job.name}"
+    group = "-".join(filter(None, (config.kafka.group_id, job.name, job.branch)))
 
     def take_up(share: Share) -> _Lane:
         if job.same_partitions and share.number >= outputs.partitions[job.target]:
