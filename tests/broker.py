@@ -94,10 +94,11 @@ class Client:
     address: str
 
     def settings(self):
-        """Dotted settings for a tracker with topics and a group of its own, and a short session."""
+        """Dotted settings for a tracker with topics and a group of its own, a short session and no archive."""
         name = f"test-{uuid.uuid4().hex[:8]}"
         topics = {f"kafka.topics.{topic}": f"{name}.{topic}" for topic in TOPICS}
-        return {"kafka.bootstrap_servers": self.address, "kafka.group_id": name, "kafka.session_timeout": "3s"} | topics
+        usual = {"kafka.group_id": name, "kafka.session_timeout": "3s", "archive.enabled": False}
+        return {"kafka.bootstrap_servers": self.address} | usual | topics
 
     def admin(self):
         return KafkaAdminClient(bootstrap_servers=self.address)

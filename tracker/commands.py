@@ -99,3 +99,4 @@ class Receipt(Struct):
 
     events: list[Event]
     erased: int = 0  # texts
+    archive_pending: bool = False  # the daemon's archive is behind, and will follow

@@ -90,10 +90,10 @@ def ask(server, path, headers=None, body=None):
 
 
 @contextmanager
-def served(*trackers, state="active", archive=None, **settings):
+def served(*trackers, state="active", archive=None, submit=None, **settings):
     """The server, with `metrics`, `health` and the list of `trackers` on it for a test to change."""
     config = load_config(None, {f"http.{key}": value for key, value in ({"port": 0} | settings).items()}, {})
     metrics, current = Metrics(Health(state)), list(trackers)
-    with serve(config.http, metrics, lambda: current, archive) as server:
+    with serve(config.http, metrics, lambda: current, archive, submit) as server:
         server.metrics, server.health, server.trackers = metrics, metrics.health, current
         yield server

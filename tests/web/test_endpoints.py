@@ -10,6 +10,7 @@ from openapi_spec_validator import validate
 
 from tests.web.support import FED, add_event, ask, fed, restored, served, texts, themed
 from tracker.api import Tracker
+from tracker.commands import Receipt
 from tracker.web.endpoints import MAX_BODY_BYTES
 
 JSON = {"Content-Type": "application/json"}
@@ -41,7 +42,7 @@ def final_topics(update):
 
 @pytest.fixture
 def themed_server():
-    with served(themed()[0]) as server:
+    with served(themed()[0], submit=lambda command: Receipt([])) as server:
         yield server
 
 
@@ -56,7 +57,8 @@ def test_every_answer_fits_the_description(themed_server):
             assert ask(server, path).status == 503
         elif content := operation["responses"]["200"]["content"].get("application/json"):
             filled = path.format(id=theme if "themes" in path else topic)
-            answer = ask(server, filled, JSON, b'{"text": "refund"}' if method == "post" else None)
+            bodies = {"/api/weigh": b'{"text": "refund"}', "/api/commands": b'{"command": "mute", "topic": 1}'}
+            answer = ask(server, filled, JSON, bodies[path] if method == "post" else None)
             assert answer.status == 200, path
             Draft202012Validator(content["schema"] | {"components": description["components"]}).validate(answer.json)
 

@@ -15,7 +15,7 @@ GUARDED = ["/", "/api/streams", "/api/openapi.json", "/api/events/live", "/nothi
 @pytest.fixture
 def beyond_loopback(monkeypatch):
     """The guard acts as on a public address, though the test's server listens on loopback alone."""
-    monkeypatch.setattr(server_module, "Guard", lambda app, config, on_loopback: Guard(app, config, False))
+    monkeypatch.setattr(server_module, "Guard", lambda app, config, _, commands: Guard(app, config, False, commands))
 
 
 def basic(password):

@@ -8,7 +8,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from tests.web.support import FED, ask, fed, served, themed
 from tracker.api import Tracker
-from tracker.records import Text
+from tracker.records import EVENT_KINDS, Text
 from tracker.web import gauges
 
 
@@ -72,7 +72,7 @@ def test_they_hold_no_word_of_the_texts(scraped):
     values = set(re.findall(r'="([^"]*)"', exposition.lower()))
     own = {"default", "none", "low", "medium", "high", "active", "starting", "finished", "empty", "matched", "changed"}
     assert keywords
-    assert not keywords & (values - own)
+    assert not keywords & (values - own - {*EVENT_KINDS})
 
 
 def test_many_streams_give_no_more_series_than_a_few():

@@ -46,5 +46,5 @@ def test_each_stream_is_idle_from_its_own_last_text(monkeypatch):
     health = Health()
     for now, positions in [(100, {"eu": 5, "us": 5, "gone": 1}), (130, {"eu": 5, "us": 9})]:
         monkeypatch.setattr(time, "monotonic", lambda now=now: now)
-        health.settle(positions)
+        health.settle(positions, {})
     assert health.idle_seconds() == {"eu": 30, "us": 0}

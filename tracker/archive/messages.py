@@ -1,12 +1,12 @@
 """What the archive is given, what it can be asked, and what it answers. HTTP, Python and the commands share these."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from datetime import datetime
 from typing import Annotated, Any, Literal, TypeVar
 
 from msgspec import Meta, Struct, ValidationError, convert, field, json
 
-from tracker.errors import UserError
+from tracker.errors import UnavailableError, UserError
 from tracker.records import Event, EventKind, StreamEventKind, Text, Theme, Topic, Update
 
 Number = Annotated[int, Meta(ge=0, le=2**53)]
@@ -19,7 +19,7 @@ Query = TypeVar("Query")
 _STRING = {"type": ["string", "null"]}
 
 
-class ArchiveUnavailableError(UserError):
+class ArchiveUnavailableError(UnavailableError):
     """There is no archive, or its database does not answer."""
 
 
@@ -27,7 +27,7 @@ class Erasure(Struct, frozen=True):
     stream: str | None  # None for all
     ids: list[str] = []
     authors: list[str] = []  # as in `Text.author`
-    keywords: list[str] = []  # that only they had. The archive finds those itself, where it holds the texts
+    keywords: Container[str] = ()  # that only they had. The archive finds those itself, where it holds the texts
 
 
 class Delivery(Struct, kw_only=True):

@@ -48,7 +48,7 @@ def parts_of(delivery: Delivery, config: TextConfig, keeper: MeaningKeeper) -> d
     events, topics = _by_stream(delivery.update.events, lambda event: event.data.stream), _by_stream(delivery.topics)
     themes, shown = _by_stream(delivery.themes), shown_as(config)
     parts = {}
-    for name in texts | assignments | events | topics:
+    for name in {**texts, **assignments, **events, **topics, **delivery.positions}:
         own = texts[name]
         final, moves = _final_topics([text.id for text in own], assignments[name])
         bodies = [shown(text.text) for text in own]

@@ -28,6 +28,8 @@ def store_part(shelf: Shelf, part: Part, may_repeat: bool) -> None:
     _move(shelf, moves)
     if new:
         _add_texts(shelf, part, new)
+    elif part.position is not None and not part.ids:  # that of the last stored text
+        shelf.origin = shelf.last_text - part.position
     catalogue.learn(shelf, _add_events(shelf, part.events))
     catalogue.refresh(shelf, part.current, part.theme_labels)
     shelf.save()

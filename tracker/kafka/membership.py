@@ -135,6 +135,10 @@ class Member(Generic[Work]):
         positions = self._current.positions
         self._vitals.finished({each: positions[each] for each in partitions if each in positions})
 
+    def position(self, partition: TopicPartition) -> int:
+        """Past the records that were read, and the transaction markers that follow them."""
+        return self._current.positions.get(partition, 0)
+
     def unread(self, partition: TopicPartition) -> int | None:
         """Offsets between those fetched and the partition's end; None before the broker's first answer."""
         end = self._current.consumer.highwater(partition)

@@ -5,6 +5,7 @@ import unicodedata
 import uuid
 import zlib
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
 import msgspec
@@ -22,6 +23,7 @@ WAY_OUT = "Load a backup with `tracker state import`, or start a new model with 
 OFFSET_NOTE = "tracker state"
 
 _HEAD, _TOPIC_IDS = b"head", b"topic-ids"
+_TOMBSTONES = "tombstones"
 _COMMAND = b"command/"
 
 
@@ -46,16 +48,23 @@ class Head(Struct, kw_only=True):
     input_id: str = ""
     analyzer: str = ""  # the snapshot's, so that a standby can check it without loading that
     offsets: dict[int, int] = {}  # a copy of the group's, which expire
+    began: dict[int, int] = {}  # where kafka.start had the group begin, if that is not at the start
     texts: Place | None = None  # in the texts topic, where the input is the analyze-workers' topic
     snapshot_chunks: int = 0  # none after a reset
     journal_chunks: int = 0
     journal_checksum: int = 0
+    tombstone_chunks: int = 0
+    erased_at: int = 0  # the last tombstone's time
     digest: Digest = (0, 0)
     snapshot_at: float = 0.0  # epoch seconds
     saved_at: float = 0.0
 
     def record_keys(self) -> list[bytes]:
-        return [*_keys("snapshot", 0, self.snapshot_chunks), *_keys("journal", 0, self.journal_chunks), _TOPIC_IDS]
+        return [*chain(*self.chunk_keys()), _TOPIC_IDS]
+
+    def chunk_keys(self) -> list[list[bytes]]:
+        counts = {"snapshot": self.snapshot_chunks, "journal": self.journal_chunks, _TOMBSTONES: self.tombstone_chunks}
+        return [_keys(kind, 0, count) for kind, count in counts.items()]
 
 
 class Saved(NamedTuple):
@@ -64,6 +73,7 @@ class Saved(NamedTuple):
     journal: bytes
     next_topic_ids: dict[str, int]  # by stream: above all that were ever published
     commands: dict[bytes, bytes]  # that operators have left behind the head, by key, in order
+    tombstones: bytes = b""
 
 
 class Remains(NamedTuple):
@@ -72,6 +82,7 @@ class Remains(NamedTuple):
     keys: set[bytes]  # that have a value
     next_topic_ids: dict[str, int]
     head: Head | None
+    tombstones: bytes = b""
 
 
 class StateWriter:
@@ -92,6 +103,12 @@ class StateWriter:
         chunks = self._chunks("journal", self.head.journal_chunks, entry)
         self.head.journal_chunks += len(chunks)
         self.head.journal_checksum = zlib.crc32(entry, self.head.journal_checksum)
+        return chunks
+
+    def tombstones(self, saved: bytes, erased_at: int) -> list[Message]:
+        """They only grow. Written with each snapshot, they spare a reader the search."""
+        chunks = self._chunks(_TOMBSTONES, 0, saved)
+        self.head.tombstone_chunks, self.head.erased_at = len(chunks), erased_at
         return chunks
 
     def topic_ids(self, next_topic_ids: dict[str, int]) -> Message:
@@ -151,25 +168,26 @@ class StateReader:
         parts = [values.get(key) or b"" for key in head.record_keys()]
         if not all(parts):
             raise self._damaged(partition, f"the record {head.record_keys()[parts.index(b'')].decode()} is missing")
-        snapshot, journal = b"".join(parts[: head.snapshot_chunks]), b"".join(parts[head.snapshot_chunks : -1])
+        snapshot, journal, tombstones = (_joined(values, keys) for keys in head.chunk_keys())
         if zlib.crc32(journal) != head.journal_checksum:
             raise self._damaged(partition, "the journal's checksum does not match")
         if (next_topic_ids := _parse_topic_ids(parts[-1])) is None:
             raise self._damaged(partition, "its list of topic ids can't be read")
-        return Saved(head, snapshot, journal, next_topic_ids, _commands(values))
+        return Saved(head, snapshot, journal, next_topic_ids, _commands(values), tombstones)
 
     def salvage(self, partition: int) -> Remains:
         keys: set[bytes] = set()
         kept: dict[bytes, bytes | None] = {}
         for record in records_between(self._consumer, *self._extent(partition)):
             (keys.add if record.value else keys.discard)(record.key)
-            if record.key in (_HEAD, _TOPIC_IDS):
+            if record.key in (_HEAD, _TOPIC_IDS) or (record.key or b"").startswith(_TOMBSTONES.encode()):
                 kept[record.key] = record.value
         try:
             head = self._parse_head(partition, kept)
         except CheckpointError:
             head = None
-        return Remains(keys, _parse_topic_ids(kept.get(_TOPIC_IDS)) or {}, head)
+        tombstones = _joined(kept, _keys(_TOMBSTONES, 0, len(kept)))
+        return Remains(keys, _parse_topic_ids(kept.get(_TOPIC_IDS)) or {}, head, tombstones)
 
     def _parse_head(self, partition: int, values: dict[bytes, bytes | None]) -> Head | None:
         if not (value := values.get(_HEAD)):
@@ -208,6 +226,10 @@ class StateReader:
 
 def _commands(values: dict[bytes, bytes | None]) -> dict[bytes, bytes]:
     return dict(sorted((key, value) for key, value in values.items() if value and key and key.startswith(_COMMAND)))
+
+
+def _joined(values: dict[bytes, bytes | None], keys: list[bytes]) -> bytes:
+    return b"".join(values.get(key) or b"" for key in keys)
 
 
 def _keys(kind: str, start: int, end: int) -> list[bytes]:

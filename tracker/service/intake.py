@@ -64,7 +64,7 @@ class Intake:
         if self._masks:
             text.text = mask(text.text)
         if text.author:
-            text.author = hashlib.blake2b(text.author.encode(), digest_size=8).hexdigest()
+            text.author = author_key(text.author)
         return text
 
 
@@ -97,6 +97,10 @@ class AnalyzedIntake:
 
     def _has_our_source(self, analyzer: str) -> bool:
         return analyzer == self._analyzer or Source.named_in(analyzer).agrees_with(Source.named_in(self._analyzer))
+
+
+def author_key(author: str) -> str:
+    return hashlib.blake2b(author.encode(), digest_size=8).hexdigest()
 
 
 def origin_header(topic_id: str, record: KafkaRecord) -> tuple[str, bytes]:

@@ -29,6 +29,9 @@ class ProcessStatus(Struct):
     ] = {}
     compiling: Annotated[bool, Meta(description="Whether code is being compiled, as on a first start.")] = False
     archive: Annotated[bool, Meta(description="Whether this process keeps its texts.")] = False
+    changes: Annotated[
+        Literal["open", "token", "off"], Meta(description="What a command needs: nothing, http.write_token, or more.")
+    ] = "off"
 
 
 class StreamList(Struct):

@@ -10,11 +10,11 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from tracker.archive.messages import ArchiveUnavailableError
-from tracker.errors import UnknownError, UserError
+from tracker.errors import UnavailableError, UnknownError, UserError
 from tracker.records import Assignment
 from tracker.web import answers, queries
 from tracker.web.archive_paths import ArchivePaths, OpenArchive
+from tracker.web.changes import Changes, Submit
 from tracker.web.guard import problem
 from tracker.web.live_events import LiveEvents
 from tracker.web.pace import Pace, Result
@@ -29,7 +29,7 @@ class Endpoint(NamedTuple):
     method: str
     path: str
     summary: str
-    query: type[msgspec.Struct]
+    query: Any  # a struct, or for a POST a union of them
     answer: type[msgspec.Struct] | tuple[str, ...]  # or the media types of one that isn't JSON
     handler: Callable[[Any, Request], Awaitable[Response]]
 
@@ -41,14 +41,16 @@ class Endpoint(NamedTuple):
             return await self.handler(await _read_query(request, self), request)
         except UnknownError as error:
             return problem(404, str(error))
-        except ArchiveUnavailableError as error:
+        except UnavailableError as error:
             return problem(503, str(error))
         except (UserError, msgspec.DecodeError, UnicodeError, RecursionError, ClientDisconnect) as error:
             return problem(400, str(error))
 
 
 class Api:
-    def __init__(self, streams: Streams, stall_after: float, archive: OpenArchive | None = None) -> None:
+    def __init__(
+        self, streams: Streams, stall_after: float, archive: OpenArchive | None = None, submit: Submit | None = None
+    ) -> None:
         self._streams, self._stall_after = streams, stall_after
         self._pace = Pace()
         live, look_up = LiveEvents(streams, self._pace).respond, self._from_snapshot
@@ -65,13 +67,14 @@ class Api:
             ("POST", "weigh", "A text's topic weights, without learning", queries.TextQuery, Assignment, self._weigh),
             ("GET", "overview", "The dashboard's own data", queries.StreamQuery, answers.Overview, self._overview),
             *ArchivePaths(archive, self._pace).rows(),
+            *Changes(streams, submit, self._pace).rows(),
         ]
         self.endpoints = [Endpoint(method, f"/api/{path}", *rest) for method, path, *rest in rows]
 
     async def _status(self, query: queries.Query, request: Request) -> Response:
         """It takes no lock and no worker, so the page can tell of a loop that hangs with the lock."""
         await self._pace.turn()
-        return _json(self._streams.status(self._stall_after))
+        return _json(msgspec.structs.replace(self._streams.status(self._stall_after), changes=request.scope["changes"]))
 
     async def _list_streams(self, query: queries.Query, request: Request) -> Response:
         return _json(answers.StreamList(await self._pace.run(self._streams.statuses)))
@@ -105,7 +108,7 @@ def _json(answer: object) -> Response:
 
 async def _read_query(request: Request, endpoint: Endpoint) -> Any:
     values: dict[str, Any] = {**request.query_params, **request.path_params}
-    for field in msgspec.structs.fields(endpoint.query):
+    for field in msgspec.structs.fields(endpoint.query) if endpoint.method == "GET" else ():
         if field.default_factory is list and field.name in values:
             values[field.name] = request.query_params.getlist(field.name)
     if endpoint.answer == _LIVE and (resumed := request.headers.get("last-event-id")):
@@ -118,7 +121,7 @@ async def _read_query(request: Request, endpoint: Endpoint) -> Any:
 async def _read_body(request: Request) -> bytearray:
     # Other sites' pages can't send this type without asking first.
     if request.headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
-        raise HTTPException(415, 'Send {"text": "..."} with Content-Type: application/json.')
+        raise HTTPException(415, "Send a JSON object, with Content-Type: application/json.")
     body = bytearray()
     async for chunk in request.stream():
         body += chunk

@@ -12,18 +12,19 @@ class Health:
     def __init__(self, state: State = "starting") -> None:
         self.state: State = state
         self.lag: int | None = None  # records that wait in the input, where that is known
-        # Each stream's position at its last commit. Later events may yet be undone. None where nothing is committed.
+        # Each stream's last committed event, by number. Later ones may yet be undone. None where nothing is committed.
         self.committed: dict[str, int] | None = None
+        self._positions: dict[str, int] = {}
         self._moved_at: dict[str, float] = {}
         self._last_beat: float | None = None
 
-    def settle(self, positions: dict[str, int]) -> None:
+    def settle(self, positions: dict[str, int], last_numbers: dict[str, int]) -> None:
         """Note how far each stream is committed."""
-        before, now = self.committed or {}, time.monotonic()
+        before, now = self._positions, time.monotonic()
         self._moved_at = {
             name: self._moved_at[name] if before.get(name) == at else now for name, at in positions.items()
         }
-        self.committed = positions
+        self._positions, self.committed = positions, last_numbers
 
     def idle_seconds(self) -> dict[str, int]:
         """For each stream, since its last text, or since this process took it up."""

@@ -83,7 +83,7 @@ class Metrics(WorkerMetrics):
     """The daemon's counters. Every series starts at 0, so that alerts see its first step."""
 
     def __init__(self, health: Health) -> None:
-        self._settled: WeakKeyDictionary[Tracker, dict[str, int]] = WeakKeyDictionary()
+        self._settled: WeakKeyDictionary[Tracker, dict[str, tuple[int, int]]] = WeakKeyDictionary()
         self._texts = dict.fromkeys(get_args(Status), 0)
         self._events = {
             (kind, severity): 0
@@ -97,9 +97,12 @@ class Metrics(WorkerMetrics):
 
     def settled(self, tracker: "Tracker") -> None:
         """Note that all which the tracker has read is committed: after a commit, and after a restore."""
-        self._settled[tracker] = {name: stream.position for name, stream in tracker.streams.items()}
+        self._settled[tracker] = {
+            name: (stream.position, stream.history.last_number) for name, stream in tracker.streams.items()
+        }
         # A stream that was dropped leaves nothing behind. One whose model was replaced has its newest model's place.
-        self.health.settle(reduce(or_, self._settled.values()))
+        streams = reduce(or_, self._settled.values()).items()
+        self.health.settle({name: at for name, (at, _) in streams}, {name: number for name, (_, number) in streams})
 
     def published(self, update: Update) -> None:
         for status, count in Tally(map(attrgetter("status"), update.assignments)).items():

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from importlib.metadata import version
-from typing import Any
+from typing import Any, get_args
 
 import msgspec
 
@@ -13,7 +13,7 @@ from tracker.web.endpoints import Endpoint
 def describe(endpoints: Sequence[Endpoint]) -> dict[str, Any]:
     types: set[type] = {
         Problem,
-        *(each.query for each in endpoints),
+        *(kind for each in endpoints for kind in get_args(each.query) or [each.query]),
         *(each.answer for each in endpoints if isinstance(each.answer, type)),
     }
     ordered = sorted(types, key=lambda kind: kind.__name__)
@@ -52,4 +52,5 @@ def _operation(endpoint: Endpoint, schemas: dict[str, Any]) -> dict[str, Any]:
 
 
 def _json(kind: type) -> dict[str, Any]:
-    return {"application/json": {"schema": {"$ref": f"#/components/schemas/{kind.__name__}"}}}
+    choices = [{"$ref": f"#/components/schemas/{each.__name__}"} for each in get_args(kind) or [kind]]
+    return {"application/json": {"schema": {"oneOf": choices} if get_args(kind) else choices[0]}}

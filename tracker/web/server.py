@@ -30,7 +30,14 @@ REQUEST_SECONDS = 10
 class Server:
     """Serves from when it is made until `close`, or the end of a `with` block."""
 
-    def __init__(self, config: HttpConfig, port: int, metrics: WorkerMetrics, routes: Sequence[Route] = ()) -> None:
+    def __init__(
+        self,
+        config: HttpConfig,
+        port: int,
+        metrics: WorkerMetrics,
+        routes: Sequence[Route] = (),
+        takes_commands: bool = False,
+    ) -> None:
         listener = _listen(config.host, port)
         host, self.port = listener.getsockname()[:2]
         address = ip_address(host)
@@ -40,7 +47,7 @@ class Server:
 
         app = Starlette(routes=[*_probes(config, metrics), *routes], exception_handlers={HTTPException: _explain})
         app.state.closing = self._closing = Event()
-        guarded = Guard(app, config, self.on_loopback)
+        guarded = Guard(app, config, self.on_loopback, takes_commands)
         options = uvicorn.Config(
             guarded,
             http=_TimedRequests,

@@ -8,6 +8,7 @@ from starlette.routing import Route
 
 from tracker.config.http import HttpConfig
 from tracker.web.archive_paths import OpenArchive
+from tracker.web.changes import Submit
 from tracker.web.endpoints import Api, Endpoint
 from tracker.web.gauges import ModelGauges
 from tracker.web.guard import NO_TOKEN
@@ -20,10 +21,16 @@ from tracker.web.streams import Streams, Trackers
 log = logging.getLogger(__name__)
 
 
-def serve(config: HttpConfig, metrics: Metrics, trackers: Trackers, archive: OpenArchive | None = None) -> Server:
+def serve(
+    config: HttpConfig,
+    metrics: Metrics,
+    trackers: Trackers,
+    archive: OpenArchive | None = None,
+    submit: Submit | None = None,
+) -> Server:
     """`trackers` is called from other threads, and gives those that this process has at that moment."""
     metrics.registry.register(ModelGauges(trackers))
-    api = Api(Streams(trackers, metrics.health, archive is not None), config.stall_after.seconds, archive)
+    api = Api(Streams(trackers, metrics.health, archive is not None), config.stall_after.seconds, archive, submit)
 
     async def page(request: Request) -> Response:
         return HTMLResponse(dashboard())
@@ -32,7 +39,7 @@ def serve(config: HttpConfig, metrics: Metrics, trackers: Trackers, archive: Ope
         return JSONResponse(describe(api.endpoints))
 
     routes = [Route("/", page), Route("/api/openapi.json", description), *map(Endpoint.route, api.endpoints)]
-    server = Server(config, config.port, metrics, routes)
+    server = Server(config, config.port, metrics, routes, takes_commands=submit is not None)
     if server.on_loopback or config.token:
         log.info("Dashboard on %s", server.url)
     else:

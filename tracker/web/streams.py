@@ -95,7 +95,7 @@ class Streams:
         entries, committed = _stream(tracker, name).history.entries, self.health.committed
         if committed is None:
             return name, entries, len(entries)
-        return name, entries, bisect_right(entries, committed.get(name, 0), key=attrgetter("position"))
+        return name, entries, bisect_right(entries, committed.get(name, 0), key=attrgetter("number"))
 
     def snapshot(
         self, name: str | None, asked_at: float, topics: Sequence[int] = (), themes: Sequence[int] = ()

@@ -1,32 +1,39 @@
 """The daemon's source on Kafka: results, state and offsets commit in one transaction."""
 
 import time
-from collections.abc import Iterator
-from contextlib import closing, suppress
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, closing, suppress
 from threading import Event
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from kafka import OffsetAndMetadata, TopicPartition
 from prometheus_client import Counter
 
-from tracker.api import Tracker, warm_up
+from tracker.api import Outcome, Tracker, warm_up
+from tracker.archive.keeper import Keeper
+from tracker.archive.store import Archive
+from tracker.commands import Command, Receipt
 from tracker.config import Config
-from tracker.errors import RecordError
+from tracker.errors import RecordError, UnavailableError
 from tracker.kafka.clients import Clients
 from tracker.kafka.dead_letters import dead_letter
 from tracker.kafka.membership import FETCH_BYTES, Member, Share, Subscription
 from tracker.kafka.reading import KafkaRecord
 from tracker.kafka.state import OFFSET_NOTE
-from tracker.kafka.topics import warn_of_single_copies
+from tracker.kafka.topics import describe, warn_of_single_copies
 from tracker.records import Text, Update
+from tracker.service.daemon.archivist import Archivist
 from tracker.service.daemon.backlog import Backlog, Item
+from tracker.service.daemon.deliveries import Loop
+from tracker.service.daemon.desk import Desk, Order, unconfirmed
 from tracker.service.daemon.loop import Turn, run_daemon
+from tracker.service.daemon.orders import Orders, shares_for
 from tracker.service.daemon.stream_keys import is_keyed_by
 from tracker.service.intake import AnalyzedIntake, Intake
 from tracker.service.monitor import Monitor
 from tracker.service.preparing import Preparer
 from tracker.service.state.journal import Texts
-from tracker.service.state.stored_model import StoredModel, Transaction, refuse_unfit_state
+from tracker.service.state.stored_model import Settled, StoredModel, Transaction, refuse_unfit_state
 from tracker.service.state.topics import create_daemon_topics, create_outputs
 from tracker.web.health import Health
 from tracker.web.metrics import Metrics
@@ -40,6 +47,9 @@ _PREPARED_BATCH = 200  # tagging or embedding a full batch of articles would out
 _MIN_READ_AHEAD = 200  # records of each partition
 # An idle share commits its offsets this often. That shows whether it was fenced, as by an operator's command.
 _IDLE_COMMIT_SECONDS = 10.0
+
+
+Part = TypeVar("Part")
 
 
 class _Work:
@@ -88,7 +98,19 @@ class KafkaSource:
         self._member = Member(
             clients, subscription, Monitor(metrics), self._take_up, lambda: create_outputs(clients, self._shares)
         )
-        self._is_busy, self._taken_at = False, 0.0
+        self._is_busy, self._taken_at, self._is_idle = False, 0.0, Event()
+
+    def attach(self, stack: ExitStack) -> tuple[Keeper, Orders]:
+        """Start what runs beside the loop: the archive, and the way in for commands."""
+        config, clients = self._config, self._clients
+        with clients.explained(), clients.admin() as admin:
+            state = describe(admin, config.kafka.topics.state)
+        # Another cluster may have a group of the same name, with other topics under the same ids.
+        keeper = stack.enter_context(Keeper(config, f"{config.kafka.group_id}-{state.id if state else ''}"))
+        loop = Loop(self._settled, self._is_idle, self._shares, self._preparer.version)
+        archivist = stack.enter_context(Archivist(config, keeper, loop, self._metrics.registry))
+        self._desk = Desk(keeper)
+        return keeper, Orders(clients, self._desk, archivist, self._models, self._has_read)
 
     def trackers(self) -> list[Tracker]:
         return [work.model.tracker for work in self._member.work.values()]
@@ -96,14 +118,19 @@ class KafkaSource:
     def poll(self) -> Iterator[Turn]:
         member = self._member
         if not self._is_busy:
+            self._is_idle.set()
             time.sleep(max(0, self._taken_at + _GATHER_SECONDS - time.monotonic()))
         records = member.poll(0 if self._is_busy else _POLL_SECONDS, self._batch_size())
+        self._is_idle.clear()
         for work in member.work.values():
             for partition in records.keys() & work.backlog.queues.keys():
                 work.backlog.add(partition, records[partition])
         self._is_busy = not member.can_commit
         if member.can_commit:
             yield from self._turns()
+        for order in self._desk.due() if member.can_commit else ():
+            with order.refusable():
+                order.outcome.set_result(self._carry_out(order))
 
     def commit(self, turn: Turn, update: Update) -> bool:
         share, items, rejected, started = self._in_flight
@@ -122,6 +149,33 @@ class KafkaSource:
 
     def close(self) -> None:
         self._member.close()
+
+    def _models(self) -> dict[Share, StoredModel]:
+        return {share: work.model for share, work in self._member.work.items()}
+
+    def _settled(self) -> dict[int, Settled]:
+        return {share.number: model.settled for share, model in self._models().items()}
+
+    def _has_read(self, ends: Mapping[TopicPartition, int]) -> bool:
+        queues = (each for work in self._member.work.values() for each in work.backlog.queues.items())
+        return all(
+            (queue[0][0].offset if queue else self._member.position(partition)) >= ends.get(partition, 0)
+            for partition, queue in queues
+        )
+
+    def _carry_out(self, order: Order) -> Outcome:
+        whole, models = Outcome([], []), self._models()
+        for share in shares_for(order.command, models, self._shares):
+            if share not in self._member.work or not self._keep_up(share):
+                raise unconfirmed()
+            outcome = models[share].carry_out(order.command, order.archived, transaction := Transaction())
+            if not self._commit(share, transaction):
+                raise unconfirmed()
+            self._metrics.published(outcome)
+            self._metrics.settled(models[share].tracker)
+            whole.events += outcome.events
+            whole.erased += outcome.erased
+        return whole
 
     def _turns(self) -> Iterator[Turn]:
         """One for each share that has texts, after its upkeep."""
@@ -179,6 +233,12 @@ class KafkaSource:
     def _turn(self, share: Share, model: StoredModel, items: list[Item]) -> Turn:
         if self._config.kafka.analyzed:
             items = [item for item in items if model.is_unread(item[0])]
+        if (tombstones := model.tombstones).listed:  # after a rewind, erased texts come by again
+            items = [
+                (at, text)
+                for at, text in items
+                if isinstance(text, str) or not tombstones.covers(text, at, share.topic_id)
+            ]
         rejected = {place: reason for place, (_, reason) in enumerate(items) if isinstance(reason, str)}
         texts = [text for _, text in items if not isinstance(text, str)]
         places = [place for place in range(len(items)) if place not in rejected] if rejected else range(len(items))
@@ -200,16 +260,36 @@ class KafkaSource:
         if transaction:
             work.model.finish(transaction, offsets)
         work.committed_at = time.monotonic()
-        return self._member.commit(share, [transaction.events, transaction.rest] if transaction else [], offsets)
+        if not self._member.commit(share, [transaction.events, transaction.rest] if transaction else [], offsets):
+            return False
+        if transaction:
+            work.model.settle()
+        return True
+
+
+def _started(part: Part | None) -> Part:
+    if part is None:
+        raise UnavailableError("This daemon is still starting.")
+    return part
 
 
 def run_on_kafka(config: Config, stop: Event) -> Metrics:
-    metrics, source = Metrics(Health()), None
-    with (
-        serve(config.http, metrics, lambda: source.trackers() if source else []),
-        closing(source := KafkaSource(config, metrics, stop)),
-        suppress(_StoppedWaitingError),
-    ):
+    metrics, source, keeper, orders = Metrics(Health()), None, None, None
+    Tracker(config)  # a standby too must refuse a bad watch at its start
+
+    # The probes answer before the rest is there.
+    def archive() -> Archive:
+        return _started(keeper).archive()
+
+    def submit(command: Command) -> Receipt:
+        return _started(orders).submit(command)
+
+    with ExitStack() as stack:
+        texts = archive if config.archive.enabled else None
+        stack.enter_context(serve(config.http, metrics, lambda: source.trackers() if source else [], texts, submit))
+        source = stack.enter_context(closing(KafkaSource(config, metrics, stop)))
+        keeper, orders = source.attach(stack)
+        stack.enter_context(suppress(_StoppedWaitingError))
         run_daemon(source, metrics, stop)
         source.save()
     return metrics

@@ -1,11 +1,12 @@
 """The journal: what a model was given since its snapshot, and a digest of what it answered.
 
-To add an operator's command, give it a tagged struct, a place in `Command` and a case in `apply`.
+An erasure is never in it: a snapshot follows that at once, and the journal's texts go.
 """
 
 import unicodedata
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from io import BufferedReader
 from operator import attrgetter
 
@@ -13,7 +14,9 @@ import msgspec
 import zstandard
 from msgspec import Struct
 
+from tracker import commands
 from tracker.api import Tracker
+from tracker.errors import UserError
 from tracker.kafka.state import Digest
 from tracker.records import Text, Update
 
@@ -35,14 +38,24 @@ class DropStream(Struct, tag="drop-stream"):
     stream: str
 
 
-Command = DropStream
-Input = Texts | Command
+class Given(Struct, tag="given"):
+    """A user's command."""
+
+    command: commands.Command
+
+
+Command = DropStream  # what an operator can leave in the state topic
+Input = Texts | Given | Command
 
 
 def apply(tracker: Tracker, given: Input) -> Update:
     match given:
         case Texts(texts):
             return tracker.feed_decoded(texts, refuse=lambda *_: None)
+        case Given(command):
+            with suppress(UserError):  # a model that has diverged lacks the topics that were born since the snapshot
+                return tracker.apply(command)
+            return Update([], [])
         case DropStream(stream):
             return tracker.drop_stream(stream) if stream in tracker.streams else Update([], [])
 

@@ -29,6 +29,8 @@ def resume(head: Head, share: Share, clients: Clients) -> None:
         share.note_new_topic()
         offsets = {}
     share.fetched = share.fetched | offsets if is_ahead_of_group else offsets | share.fetched
+    if not offsets:
+        head.began = {}
     head.input, head.input_id = topic, share.topic_id
     head.offsets = {partition.partition: offset for partition, offset in offsets.items()}
 

@@ -1,6 +1,6 @@
 """`state import` and `state reset`: another model takes the saved one's place, and no topic id changes its meaning."""
 
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from itertools import chain
 from typing import Any
 
@@ -17,6 +17,7 @@ from tracker.records import Event
 from tracker.service.preparing import Preparer
 from tracker.service.state.announced import Announced, Key, by_key, events_since, live_topics
 from tracker.service.state.restore import NEXT_TOPIC_IDS, open_snapshot
+from tracker.service.state.tombstones import Tombstones
 from tracker.service.state.topics import create_daemon_topics, event_messages
 from tracker.storage.checkpoint import Checkpoint, CheckpointError
 
@@ -51,6 +52,7 @@ class Replacement:
             next_ids = dict(sorted(chain.from_iterable(each.next_topic_ids.items() for each in remains)))
             shifts, events = self._take_over_ids(numbers, next_ids, announce)
             homes = _homes(list(next_ids), remains, self._shares)
+            tombstones = _salvaged(remains)
             if rewind:
                 self._forget_offsets()
             for number, writer in enumerate(writers):
@@ -63,6 +65,7 @@ class Replacement:
                         part = Tracker(self._model.config)
                         part.adopt(self._model, [name for name in self._model.streams if name in ours])
                         messages += state.snapshot(part.checkpoint({NEXT_TOPIC_IDS: ours}).to_bytes())
+                    messages += state.tombstones(tombstones.to_bytes(), tombstones.last_at)
                     messages += [state.topic_ids(ours), state.ending()]
                 its_events = [event for event in events if event.data.stream in ours]
                 writer.commit([event_messages(its_events, self._topics.events), messages], {}, None)
@@ -152,8 +155,19 @@ class Replacement:
             input=topic,
             input_id=place.topic_id,
             offsets=place.offsets,
+            began={at: offset for head in earlier if head.input == topic for at, offset in head.began.items()},
             texts=joined(texts) if texts else None,
         )
+
+
+def _salvaged(remains: list[Remains]) -> Tombstones:
+    """Erasures outlast the model, or reading the texts again would undo them."""
+    readable = []
+    for each in remains:
+        with suppress(CheckpointError):
+            Tombstones.from_bytes(each.tombstones)
+            readable.append(each.tombstones)
+    return Tombstones.from_bytes(*readable)
 
 
 def _births(tracker: Tracker) -> _Births:

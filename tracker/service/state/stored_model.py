@@ -2,18 +2,23 @@
 
 import logging
 import time
+from collections.abc import Sequence
 from contextlib import closing
+from operator import attrgetter
+from typing import NamedTuple
 
 from kafka import OffsetAndMetadata, TopicPartition
+from msgspec.structs import replace
 
-from tracker.api import Tracker
+from tracker.api import Outcome, Tracker
+from tracker.commands import Command, Erase
 from tracker.config import Config
 from tracker.kafka.clients import Clients
 from tracker.kafka.membership import Share
 from tracker.kafka.reading import KafkaRecord
 from tracker.kafka.state import FORMAT, OFFSET_NOTE, WAY_OUT, Head, Saved, StateReader, StateWriter
 from tracker.kafka.writer import Message
-from tracker.records import Update
+from tracker.records import Text, Update
 from tracker.service.state import journal, progress
 from tracker.service.state.announced import events_since
 from tracker.service.state.restore import (
@@ -24,6 +29,7 @@ from tracker.service.state.restore import (
     reserve_topic_ids,
     restore,
 )
+from tracker.service.state.tombstones import Tombstones
 from tracker.service.state.topics import assignment_messages, event_messages
 from tracker.storage.checkpoint import CheckpointError
 
@@ -37,6 +43,7 @@ _LARGE_SNAPSHOT = 100 << 20
 # What a batch costs for each of its streams, in texts. A restore, with its large batches, is spared that.
 _BATCH_OVERHEAD = 10
 _SNAPSHOT_THREADS = 2  # no text is read meanwhile
+_SAVED_SETTINGS = attrgetter("model", "text", "watches")
 
 
 class Transaction:
@@ -45,6 +52,14 @@ class Transaction:
     def __init__(self) -> None:
         self.events: list[Message] = []
         self.rest: list[Message] = []
+
+
+class Settled(NamedTuple):
+    """A share as of its last commit, for other threads."""
+
+    head: Head
+    tombstones: Tombstones
+    positions: dict[str, int] | None  # of its streams; None in another daemon's share
 
 
 class StoredModel:
@@ -71,7 +86,9 @@ class StoredModel:
         self._commands = pending_commands(saved, origin) if saved else {}
         self._next_topic_ids = saved.next_topic_ids if saved else {}
 
-        reconfigured = (self.tracker.config.model, self.tracker.config.text) != (config.model, config.text)
+        self.tombstones = Tombstones.from_bytes(saved.tombstones if saved else b"")
+
+        reconfigured = _SAVED_SETTINGS(self.tracker.config) != _SAVED_SETTINGS(config)
         self._corrections = Update([], [])
         if restored.divergence:
             self._corrections = restored.divergence.corrections(self.tracker, events_since(clients, head.snapshot_at))
@@ -83,10 +100,19 @@ class StoredModel:
         self._is_unsaved = not (saved and saved.snapshot) or is_upgrade or self.diverged or reconfigured or renumbered
 
         progress.resume(head, share, clients)
+        self._reads_all = share.reads_all
         head.format, head.analyzer = FORMAT, analyzer
         self._state = StateWriter(self._config.topics.state, share.number, head, share.writer.record_limit)
         self._journal_seconds, self._journal_bytes = restored.seconds, restored.journal_bytes
         self._snapshot_bytes = len(saved.snapshot) if saved else 0
+        self.settle()
+
+    def settle(self) -> None:
+        """Note that all which the model has read is committed."""
+        head = replace(self._state.head, offsets=dict(self._state.head.offsets))
+        self.settled = Settled(
+            head, self.tombstones, {name: each.position for name, each in self.tracker.streams.items()}
+        )
 
     @property
     def has_journal(self) -> bool:
@@ -111,6 +137,19 @@ class StoredModel:
         self._commands = {}
         return transaction
 
+    def carry_out(self, command: Command, archived: Sequence[Text], transaction: Transaction) -> Outcome:
+        """A `UserError` leaves all as it was."""
+        started, streams = time.thread_time(), len(self.tracker.streams)
+        outcome = self.tracker.apply(command, archived)
+        if isinstance(command, Erase):
+            self.tombstones, self._is_unsaved = self.tombstones.after(command, outcome.erased, self._state.head), True
+            self._publish(outcome, transaction)
+            self._snapshot(transaction)
+        elif outcome.events or streams != len(self.tracker.streams):
+            self.record(journal.Given(command), outcome, transaction)
+            self._journal_seconds += time.thread_time() - started
+        return outcome
+
     def record(self, given: journal.Input, update: Update, transaction: Transaction, seconds: float = 0.0) -> None:
         """Publish the update, and journal the input that the model took `seconds` for."""
         entry, size = journal.entry(given)
@@ -123,7 +162,10 @@ class StoredModel:
         transaction.rest += self._state.journal(entry)
 
     def finish(self, transaction: Transaction, offsets: dict[TopicPartition, OffsetAndMetadata]) -> None:
-        self._state.head.offsets |= {partition.partition: at.offset for partition, at in offsets.items()}
+        head = self._state.head
+        head.offsets |= {partition.partition: at.offset for partition, at in offsets.items()}
+        if not head.began and self._config.start != "earliest" and not self._reads_all:
+            head.began = dict(head.offsets)
         transaction.rest.append(self._state.ending())
 
     @property
@@ -140,6 +182,7 @@ class StoredModel:
         if self._is_unsaved or self.has_journal:
             checkpoint = self.tracker.checkpoint({NEXT_TOPIC_IDS: self._next_topic_ids}).to_bytes(_SNAPSHOT_THREADS)
             transaction.rest += [*self._state.snapshot(checkpoint), self._state.topic_ids(self._next_topic_ids)]
+            transaction.rest += self._state.tombstones(self.tombstones.to_bytes(), self.tombstones.last_at)
             self._snapshot_bytes = len(checkpoint)
         self._state.head.snapshot_at = time.time()
         self._is_unsaved, self._journal_seconds, self._journal_bytes = False, 0.0, 0
@@ -149,7 +192,7 @@ class StoredModel:
         transaction.rest += assignment_messages(update.assignments, self._config.topics.assignments)
         has_new_ids = False
         for data in (event.data for event in update.events):
-            if data.topic >= self._next_topic_ids.get(data.stream, 0):
+            if data.topic >= self._next_topic_ids.get(data.stream, 1):
                 self._next_topic_ids[data.stream], has_new_ids = data.topic + 1, True
         if has_new_ids:
             transaction.rest.append(self._state.topic_ids(self._next_topic_ids))
