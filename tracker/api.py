@@ -124,7 +124,7 @@ class Tracker:
             if isinstance(command, AddWatch) and (command.stream or not self.streams):
                 Definition.of_command(command, self._analyzer)  # one that is refused must open no stream
                 self.admit(command.stream or DEFAULT_STREAM)
-            update = Curator(self._chosen(command.stream), self._analyzer).carry_out(command)
+            update = Curator(self._chosen(command.stream), self._analyzer, self.embedder).carry_out(command)
             return Outcome(update.events, update.assignments)
 
     def rename(self, topic: int, name: str, stream: str | None = None) -> Update:
@@ -239,7 +239,7 @@ class Tracker:
             self.config, self._analyzer, self._decoder = config, analyzer, Decoder(config.input)
             for stream in self.streams.values():
                 stream.configure(config, newly_ignored(stream.engine.model, before, analyzer.ignoring))
-                stream.watches.configure(config, watches, stream.engine.model)
+                stream.watches.configure(config, watches, stream.engine.model, embedder)
 
     def digest(self) -> str:
         """A fingerprint of the models, which is the same however the texts were batched."""
@@ -251,13 +251,15 @@ class Tracker:
         with self.lock:
             streams = {name: stream.columns() for name, stream in self.streams.items()}
             settings = self.config.model, self.config.text, self._version
-            return Checkpoint(*settings, streams, self._roster.copy(), extras or {}, self.config.watches)
+            phrases = self.embedder.phrases([text for each in self._watches for text in each.wanted.examples])
+            return Checkpoint(*settings, streams, self._roster.copy(), extras or {}, self.config.watches, phrases)
 
     @classmethod
     def from_checkpoint(cls, checkpoint: Checkpoint, config: Config) -> Self:
         """The tracker as it was, under the model and text settings that it had. `config` gives the others."""
         tracker = cls(checkpoint.saved_config(config))
         tracker.embedder = Embedder(tracker.config, Source.named_in(checkpoint.analyzer).fingerprint)
+        tracker.embedder.recall(checkpoint.phrases)
         checkpoint.require_same_words(tracker.config.text, tracker._version)
         if changes := changed_libraries(checkpoint.analyzer, tracker._analyzer.version):
             log.warning("Since the model was saved, %s. A few words may have to be learnt again", ", ".join(changes))
@@ -311,7 +313,7 @@ class Tracker:
         streams = list(self.streams.values()) if command.stream is None else [self._stream(command.stream)]
         for stream in streams:
             own = [text for text in archived if text.stream == stream.name]
-            if erased := Curator(stream, self._analyzer).erase(command, own):
+            if erased := Curator(stream, self._analyzer, self.embedder).erase(command, own):
                 outcome.erased.append(erased)
                 outcome.events.append(stream.tell("texts.erased", label="Texts erased", support=erased.texts))
         if streams and not outcome.events:  # those who keep copies of older texts must still hear of it
@@ -322,7 +324,7 @@ class Tracker:
         if new := {name: Stream(name, self.config, fitted=self._fitted) for name in names if name not in self.streams}:
             for name, stream in new.items():
                 stream.next_topic_id = self._roster.next_topic_ids.pop(name, _FIRST_TOPIC_ID)
-                stream.watches.configure(self.config, self._watches, stream.engine.model)
+                stream.watches.configure(self.config, self._watches, stream.engine.model, self.embedder)
             # Replaced, not changed: other threads may be going through it.
             self.streams = self.streams | new
 

@@ -61,6 +61,23 @@ def test_a_saved_model_knows_its_sentence_model_by_its_files(model, tmp_path, mo
     Tracker.load(saved, {"text.examples": "ids"}).save(saved)  # which needs neither the model nor the extra
 
 
+def test_a_watch_goes_by_meaning_and_a_saved_one_needs_no_model(model, tmp_path, monkeypatch):
+    tracker = Tracker(SETTINGS | {"watches": {"late": {"examples": ["late Mastercard shipment"]}}})
+    tracker.watch("food", examples=["baking"])
+    written = ["my card has not come yet", "a cake recipe", "a late goal wins the match", "when does the card arrive"]
+    tracker.feed(written)
+    tracker.save(tmp_path / "saved")
+    texts = [
+        Text(text, stream="new", meaning=meaning)
+        for text, meaning in zip(written, model.meanings(written), strict=True)
+    ]
+    monkeypatch.setitem(sys.modules, "tracker.sentences.files", None)
+    tracker = Tracker.load(tmp_path / "saved")
+    tracker.feed(texts)
+    found = [(watch.stream, watch.name, watch.texts, watch.last_position) for watch in tracker.watches()]
+    assert found == [("default", "late", 2, 4), ("default", "food", 1, 2), ("new", "late", 2, 4)]
+
+
 def test_beside_a_sentence_model_records_may_bring_its_vectors(model):
     texts = [Text("printer jam", meaning=b"\1" * 384), Text("printer jam")]
     Tracker(SETTINGS | {"input.vector_length": 384}).feed_decoded(texts)

@@ -17,7 +17,7 @@ def drawn(common, count=600):
     def meanings(centres):
         return [row.tobytes() for row in meanings_of(shared + centres + 0.8 * draw.normal(size=centres.shape))]
 
-    nearness = Nearness.of(["wanted"], lambda texts: meanings(np.vstack([draw.normal(size=(16, 384)), subjects[0]])))
+    nearness = Nearness.of(meanings(subjects[:1]), meanings(draw.normal(size=(16, 384))))
     return nearness, meanings(subjects[labels]), labels == 0
 
 
@@ -46,4 +46,4 @@ def test_batches_and_saving_change_nothing(monkeypatch):
 
 def test_examples_without_meaning_are_refused():
     with pytest.raises(UserError, match="nothing is left"):
-        Nearness.of(["https://example.com"], lambda texts: [b"\1" * 384] * (len(texts) - 1) + [NO_MEANING])
+        Nearness.of([NO_MEANING], [b"\1" * 384])

@@ -105,7 +105,8 @@ def cosines_by_key(shelf: Shelf, about: str, low: int, high: int) -> dict[int, f
         )
     progress = _progress(shelf.database, shelf.number, maker, about, time.monotonic() // _KEPT_SECONDS)
     if not progress.nearness:
-        nearness = Nearness.of([about], _embedder(maker).meanings)
+        nearness = _embedder(maker).nearness([about])
+        assert nearness
         spread = range(oldest, shelf.last_text + 1, 1 + (shelf.last_text - oldest) // _SAMPLE)
         nearness.follow(_read(shelf, shelf.database.among(meanings.c.key, list(spread)))[1])
         progress.nearness = nearness

@@ -1,13 +1,14 @@
 """Giving texts their meanings, as the settings ask. The sentence model is loaded only when something needs it."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
 from tracker.config import Config
 from tracker.errors import UserError
 from tracker.records import Text
+from tracker.sentences.nearness import ANY_TEXTS, Nearness
 from tracker.sentences.source import Source, refusal
 
 if TYPE_CHECKING:
@@ -24,6 +25,7 @@ class Embedder:
         """With the `fingerprint` that a saved model names, any other sentence model is refused."""
         self._name, self._input, self._fingerprint = config.text.sentence_model, config.input, fingerprint
         self._model: SentenceModel | None = None
+        self._recalled: dict[str, bytes] = {}
         self._has_warned = False
 
     @property
@@ -36,7 +38,7 @@ class Embedder:
         """One for other settings. It keeps the sentence model if they name the same."""
         other = Embedder(config)
         if other._name == self._name:
-            other._fingerprint, other._model = self._fingerprint, self._model
+            other._fingerprint, other._model, other._recalled = self._fingerprint, self._model, self._recalled
         return other
 
     def fill(self, texts: Sequence[Text]) -> None:
@@ -46,7 +48,7 @@ class Embedder:
         if not (pending := [text for text in texts if text.meaning is None]):
             return
         if self._name:
-            for text, meaning in zip(pending, self.meanings([text.text for text in pending]), strict=True):
+            for text, meaning in zip(pending, self._loaded().meanings([text.text for text in pending]), strict=True):
                 text.meaning = meaning
         elif not self._has_warned:
             self._has_warned = True
@@ -55,14 +57,29 @@ class Embedder:
                 self._input.fields.vector,
             )
 
-    def meanings(self, texts: Sequence[str]) -> list[bytes]:
-        return self._loaded().meanings(texts)
+    def nearness(self, examples: Sequence[str]) -> Nearness | None:
+        """For a search or a watch. None without examples, or without a sentence model."""
+        phrases = self.phrases(examples)
+        return (
+            Nearness.of([phrases[each] for each in examples], [phrases[each] for each in ANY_TEXTS])
+            if phrases
+            else None
+        )
+
+    def phrases(self, examples: Sequence[str]) -> dict[str, bytes]:
+        """The meanings that `nearness` needs. Saved and given to `recall`, they spare a restore the model."""
+        wanted = [*ANY_TEXTS, *examples] if examples and self._name else []
+        missing = [each for each in wanted if each not in self._recalled]
+        known = self._recalled | dict(zip(missing, self._loaded().meanings(missing) if missing else [], strict=True))
+        return {each: known[each] for each in wanted}
+
+    def recall(self, phrases: Mapping[str, bytes]) -> None:
+        self._recalled |= phrases
 
     def _loaded(self) -> "SentenceModel":
         if self._model:
             return self._model
-        if not self._name:
-            raise UserError("Going by a text's meaning needs a sentence model: set text.sentence_model")
+        assert self._name
         try:
             from tracker.sentences.files import model_files
             from tracker.sentences.model import SentenceModel

@@ -5,7 +5,7 @@ match. That lets one threshold serve all models. The sums are of whole numbers, 
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import Self
 
@@ -20,7 +20,7 @@ _UNIT = 4096  # a direction's length
 _BLOCK = 32  # the centre moves after so many texts, however they were batched
 _MOST_TEXTS = 200_000  # then the sums are halved
 # They give the centre until the stream's own texts outnumber them.
-_ANY_TEXTS = (
+ANY_TEXTS = (
     "The weather turned cold overnight",
     "How do I change my address?",
     "Shares fell after the report",
@@ -49,8 +49,8 @@ class Nearness(Struct):
     seen: int = 0
 
     @classmethod
-    def of(cls, examples: Sequence[str], embed: Callable[[Sequence[str]], list[bytes]]) -> Self:
-        others, own = np.split(_directions(embed([*_ANY_TEXTS, *examples])), [len(_ANY_TEXTS)])
+    def of(cls, examples: Sequence[bytes], any_texts: Sequence[bytes]) -> Self:
+        own, others = _directions(examples), _directions(any_texts)
         if not len(own := own[own.any(axis=1)]):
             raise UserError("Without links, quotes and signatures, nothing is left to take the meaning of.")
         # The mean of several examples has less noise, and lies nearer to each text of their kind.

@@ -54,6 +54,7 @@ class _Manifest(Struct):
     streams: list[str] = []
     columns: list[_Column] = []
     watches: dict[str, str | WatchConfig] = {}
+    phrases: dict[str, bytes] = {}
 
 
 class Checkpoint(Struct, frozen=True):
@@ -66,6 +67,7 @@ class Checkpoint(Struct, frozen=True):
     roster: Roster
     extras: dict[str, Any] = {}  # JSON of the writer's own, such as the number of records read
     watches: dict[str, str | WatchConfig] = {}  # those of the settings
+    phrases: dict[str, bytes] = {}  # the meanings that those watches need
 
     def saved_config(self, config: Config) -> Config:
         """`config` with the settings of model, text, vectors and watches that the columns were made under."""
@@ -86,7 +88,7 @@ class Checkpoint(Struct, frozen=True):
         ]
         settings = to_plain(self.model), to_plain(self.text), self.analyzer
         manifest = msgspec.json.encode(
-            _Manifest(*settings, self.extras, self.roster, list(self.streams), columns, self.watches)
+            _Manifest(*settings, self.extras, self.roster, list(self.streams), columns, self.watches, self.phrases)
         )
         data = BytesIO()
         data.seek(_HEADER.size)
@@ -129,7 +131,8 @@ class Checkpoint(Struct, frozen=True):
                 f"{origin} holds what this version can't read ({error}). "
                 "Run the version that made it, or start a new model."
             ) from None
-        return cls(model, text, manifest.analyzer, streams, manifest.roster, manifest.extras, manifest.watches)
+        rest = manifest.roster, manifest.extras, manifest.watches, manifest.phrases
+        return cls(model, text, manifest.analyzer, streams, *rest)
 
     def save(self, path: Path) -> None:
         """Replace the file in one step, so that a crash leaves the old checkpoint or the new one."""

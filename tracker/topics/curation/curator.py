@@ -10,6 +10,7 @@ from tracker.commands import AddWatch, Erase, Merge, Mute, RemoveWatch, Rename, 
 from tracker.compiled import Array
 from tracker.errors import UnknownError, UserError
 from tracker.records import STATE_KINDS, Event, EventKind, Text, Update
+from tracker.sentences.embedder import Embedder
 from tracker.text.analyzer import Analyzer
 from tracker.text.hashing import hash_strings
 from tracker.topics import loop
@@ -34,8 +35,8 @@ _EXAMPLE_WEIGHT = 0.1  # of a word in one example, against the first keyword
 class Curator:
     """A command that is refused changes nothing."""
 
-    def __init__(self, stream: Stream, analyzer: Analyzer) -> None:
-        self._stream, self._analyzer = stream, analyzer
+    def __init__(self, stream: Stream, analyzer: Analyzer, embedder: Embedder) -> None:
+        self._stream, self._analyzer, self._embedder = stream, analyzer, embedder
 
     def carry_out(self, command: TopicCommand | AddWatch | RemoveWatch) -> Update:
         stream = self._stream
@@ -51,7 +52,8 @@ class Curator:
             case Unmerge():
                 return self._unmerge(command.topic)
             case AddWatch():
-                is_new = stream.watches.add(Definition.of_command(command, self._analyzer), stream.engine.model)
+                definition = Definition.of_command(command, self._analyzer)
+                is_new = stream.watches.add(definition, stream.engine.model, self._embedder)
                 return Update(
                     [stream.tell("watch.added", label=command.name, watch=command.name)] if is_new else [], []
                 )

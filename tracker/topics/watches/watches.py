@@ -15,6 +15,9 @@ from tracker.config import Config
 from tracker.config.watches import WatchConfig
 from tracker.errors import UnknownError, UserError
 from tracker.records import Example, StreamEventKind, Text, Watch
+from tracker.sentences.embedder import Embedder
+from tracker.sentences.nearness import Nearness
+from tracker.sentences.vectors import NO_MEANING
 from tracker.text.analyzer import Analyzer
 from tracker.text.examples import example
 from tracker.text.search import Search
@@ -86,8 +89,11 @@ class _Watch(Struct):
     texts: int = 0
     tallies: list[tuple[int, int, int]] = []  # first, last and count
     latest: list[Example] = []  # newest first
+    nearness: Nearness | None = None  # with a sentence model, in place of the likeness
 
     def hits(self, texts: Sequence[Text], batch: Batch, read: int) -> list[int]:
+        if self.nearness:
+            return list(self.nearness.follow([text.meaning or NO_MEANING for text in texts]).nonzero()[0].tolist())
         if self.likeness:
             return list((self.likeness.cosines(batch, read) >= LEAST_COSINE).nonzero()[0].tolist())
         matches = _search(self.wanted.search).matches
@@ -109,22 +115,22 @@ class Watches:
         saved = columns[_COLUMN].tobytes() if _COLUMN in columns else b"{}"
         self._watches = msgspec.json.decode(saved, type=dict[str, _Watch])
 
-    def configure(self, config: Config, definitions: Sequence[Definition], model: Model) -> None:
+    def configure(self, config: Config, definitions: Sequence[Definition], model: Model, embedder: Embedder) -> None:
         """Make these the watches from the settings. Those that look for the same as before keep their counts."""
         self._config = config
         own = {each.name: each for each in definitions if each.wanted.stream in (None, self._stream)}
         self._watches = {name: each for name, each in self._watches.items() if name in own or not each.is_configured}
         for definition in own.values():
-            self._set(definition, model, is_configured=True)
+            self._set(definition, model, embedder, is_configured=True)
 
-    def add(self, definition: Definition, model: Model) -> bool:
+    def add(self, definition: Definition, model: Model, embedder: Embedder) -> bool:
         """Whether that is a change."""
         if known := self._changeable(definition.name):
             if known.wanted == definition.wanted:
                 return False
         elif len(self._watches) >= MAX_WATCHES:
             raise UserError(f"A stream may have {MAX_WATCHES} watches. Remove one first.")
-        self._set(definition, model, is_configured=False)
+        self._set(definition, model, embedder, is_configured=False)
         return True
 
     def remove(self, name: str) -> None:
@@ -178,12 +184,11 @@ class Watches:
             raise UserError(f"The watch {name!r} comes from the settings. Change or remove it there.")
         return watch
 
-    def _set(self, definition: Definition, model: Model, is_configured: bool) -> None:
+    def _set(self, definition: Definition, model: Model, embedder: Embedder, is_configured: bool) -> None:
         known, wanted = self._watches.get(definition.name), definition.wanted
         if known and (known.wanted.search, known.wanted.examples) == (wanted.search, wanted.examples):
             known.wanted, known.is_configured = wanted, is_configured
         else:
-            likeness = definition.likeness and definition.likeness.started(model.vocabulary)
-            self._watches[definition.name] = _Watch(
-                wanted, is_configured, likeness, Pace(int(model.window.bounds[0].read))
-            )
+            nearness, pace = embedder.nearness(wanted.examples), Pace(int(model.window.bounds[0].read))
+            likeness = definition.likeness.started(model.vocabulary) if definition.likeness and not nearness else None
+            self._watches[definition.name] = _Watch(wanted, is_configured, likeness, pace, nearness=nearness)
