@@ -4,12 +4,14 @@ import msgspec
 import pytest
 
 from tests.broker import wait_until
-from tests.deployment import ticket_texts
+from tests.deployment import as_published, ticket_texts
 from tests.sentence_models import MINILM, copy_of, loaded, rewrite
 from tracker.api import Tracker
+from tracker.archive.remote import Remote
+from tracker.commands import AddWatch, Receipt
 from tracker.config import load_config
 from tracker.errors import UserError
-from tracker.records import Text
+from tracker.records import Text, Update
 from tracker.sentences import embedder
 from tracker.service.daemon.kafka_source import KafkaSource
 from tracker.service.intake import AnalyzedIntake
@@ -100,12 +102,17 @@ def test_a_workers_meaning_counts_only_from_the_same_source():
 
 def test_workers_embed_and_a_restore_runs_no_model(model, deployment, monkeypatch):
     deployment.settings |= SETTINGS
-    texts = ticket_texts(150)
+    texts, reference = ticket_texts(150), Tracker(deployment.config())
+    watch = AddWatch("like the last", examples=[texts[-1].text], every_hit=True)
+    steps = reference.feed(texts[:100]), reference.apply(watch), reference.feed(texts[100:])
+    assert "watch.hit" in [event.kind for event in steps[-1].events]
+    whole = Update([each for step in steps for each in step.events], steps[0].assignments + steps[2].assignments)
     with monkeypatch.context() as patch:
         patch.setattr(KafkaSource, "save", lambda _: None)  # as in a crash, the journal stays
         deployment.send(texts[:100])
-        with deployment.running():
+        with deployment.running() as daemon:
             deployment.catch_up()
+            Remote(f"http://127.0.0.1:{daemon.port}").post("commands", watch, Receipt)
     deployment.send(texts[100:])
     with deployment.running(main=run_analyze_worker):
         deployment.catch_up(group=f"{deployment.settings['kafka.group_id']}-analyze-worker")
@@ -114,6 +121,6 @@ def test_workers_embed_and_a_restore_runs_no_model(model, deployment, monkeypatc
         with deployment.running({"kafka.analyzed": True}) as daemon:
             wait_until(lambda: daemon.metric("tracker_records_total") == 50)
             assert daemon.metric("tracker_divergences_total") == 0
-    deployment.assert_equals_replay(texts)
+    wait_until(lambda: deployment.published() == as_published(whole), 5)
     with pytest.raises(UserError, match="not with words alone"), deployment.running({"text.sentence_model": None}):
         pass

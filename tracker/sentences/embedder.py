@@ -59,12 +59,9 @@ class Embedder:
 
     def nearness(self, examples: Sequence[str]) -> Nearness | None:
         """For a search or a watch. None without examples, or without a sentence model."""
-        phrases = self.phrases(examples)
-        return (
-            Nearness.of([phrases[each] for each in examples], [phrases[each] for each in ANY_TEXTS])
-            if phrases
-            else None
-        )
+        if not (phrases := self.phrases(examples)):
+            return None
+        return Nearness.of([phrases[each] for each in examples], [phrases[each] for each in ANY_TEXTS])
 
     def phrases(self, examples: Sequence[str]) -> dict[str, bytes]:
         """The meanings that `nearness` needs. Saved and given to `recall`, they spare a restore the model."""

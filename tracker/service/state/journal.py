@@ -38,10 +38,11 @@ class DropStream(Struct, tag="drop-stream"):
     stream: str
 
 
-class Given(Struct, tag="given"):
+class Given(Struct, tag="given", omit_defaults=True):
     """A user's command."""
 
     command: commands.Command
+    phrases: dict[str, bytes] = {}  # the meanings that a watch needs
 
 
 Command = DropStream  # what an operator can leave in the state topic
@@ -52,7 +53,8 @@ def apply(tracker: Tracker, given: Input) -> Update:
     match given:
         case Texts(texts):
             return tracker.feed_decoded(texts, refuse=lambda *_: None)
-        case Given(command):
+        case Given(command, phrases):
+            tracker.embedder.recall(phrases)
             with suppress(UserError):  # a model that has diverged lacks the topics that were born since the snapshot
                 return tracker.apply(command)
             return Update([], [])

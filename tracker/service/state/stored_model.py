@@ -11,7 +11,7 @@ from kafka import OffsetAndMetadata, TopicPartition
 from msgspec.structs import replace
 
 from tracker.api import Outcome, Tracker
-from tracker.commands import Command, Erase
+from tracker.commands import AddWatch, Command, Erase
 from tracker.config import Config
 from tracker.kafka.clients import Clients
 from tracker.kafka.membership import Share
@@ -146,7 +146,8 @@ class StoredModel:
             self._publish(outcome, transaction)
             self._snapshot(transaction)
         elif outcome.events or streams != len(self.tracker.streams):
-            self.record(journal.Given(command), outcome, transaction)
+            phrases = self.tracker.embedder.phrases(command.examples) if isinstance(command, AddWatch) else {}
+            self.record(journal.Given(command, phrases), outcome, transaction)
             self._journal_seconds += time.thread_time() - started
         return outcome
 
