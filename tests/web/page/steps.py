@@ -45,8 +45,10 @@ def drag(page, selector, start, end):
     page.mouse.up()
 
 
-def violations(page):
+def violations(page, within=None):
     """Of axe-core's rules for accessibility."""
     page.locator("[aria-busy=true]").wait_for(state="detached")
-    found = Axe().run(page, options={"resultTypes": ["violations"], "rules": {"target-size": {"enabled": True}}})
+    found = Axe().run(
+        page, within, options={"resultTypes": ["violations"], "rules": {"target-size": {"enabled": True}}}
+    )
     return [(rule["id"], node["html"]) for rule in found.response["violations"] for node in rule["nodes"]]

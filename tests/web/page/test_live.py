@@ -126,3 +126,20 @@ def test_an_event_source_that_finds_no_place_comes_back_and_misses_nothing(page,
         monkeypatch.setattr(live_events, "MAX_SUBSCRIBERS", 1)
         assert page.evaluate("window.first") == event.id
         page.goto("about:blank")
+
+
+def test_a_changed_token_is_asked_for_in_the_page(own_page):
+    page, tracker = own_page, story().tracker()
+    page.expected_faults += ["401", "net::ERR_"]
+    with served(tracker, token=TOKEN) as server:
+        page.goto(server.url)
+        expect(page.locator(".health")).to_have_text("Live")
+    with served(tracker, token="the-new-tökén-for-tests", port=server.port):
+        expect(look_again(page).locator("h1")).to_have_text("This tracker asks for its token")
+        page.reload()  # with a password that is now wrong
+        page.get_by_label("Token").fill("a guess")
+        page.keyboard.press("Enter")
+        expect(page.get_by_role("alert")).to_contain_text("refused")
+        page.get_by_label("Token").fill("the-new-tökén-for-tests")
+        page.keyboard.press("Enter")
+        expect(page.locator(".band").first).to_be_visible()

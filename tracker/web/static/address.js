@@ -1,7 +1,7 @@
 // The address holds the whole view, so a link, a reload and the Back button all give it again.
 
 const NUMBERS = ["topic", "theme", "alarm", "from", "to", "last"];
-const WORDS = ["stream", "view", "watch", "search", "sort", "only", "lead", "group", "level", "first", "order"];
+const WORDS = ["stream", "view", "watch", "search", "match", "sort", "only", "lead", "group", "level", "first", "order"];
 const LISTS = ["open", "where"];
 
 export const VIEW_NAMES = new Map([["texts", "Texts"], ["digest", "Digest"], ["watches", "Watches"]]);

@@ -6,7 +6,7 @@ import { redraw, state } from "./state.js";
 
 // While the reader types, only the last question is sent.
 const PAUSE = source.live ? 120 : 0;
-const RETRY = 3000;
+const [FIRST_WAIT, LONGEST_WAIT] = [1000, 30_000];
 const slots = new Map();
 let renewals = 0;
 
@@ -38,9 +38,10 @@ export function answerTo(name, question, load, isEmpty) {
   const key = JSON.stringify([question, state.stream.name, state.stream.run, renewals]);
   const before = slots.get(name);
   const wanting = () => (before.error ? before.error.status !== 400 : isEmpty?.(before.value));
-  const isDue = before && source.live && !before.busy && performance.now() - before.askedAt > RETRY && wanting();
+  const isDue = before?.key === key && source.live && !before.busy && performance.now() - before.askedAt > before.wait && wanting();
   if (before?.key !== key || isDue) {
-    slots.set(name, { key, load, value: before?.value, error: before?.error });
+    const wait = isDue ? Math.min(2 * before.wait, LONGEST_WAIT) : FIRST_WAIT;
+    slots.set(name, { key, load, wait, value: before?.value, error: before?.error });
     fill(name, slots.get(name));
   }
   return slots.get(name);
@@ -52,7 +53,9 @@ export const pending = ({ error }) => (error ? h("p.calm", { role: "alert" }, er
 /** Always there on a live page, so that nothing moves when it has something to offer. */
 export function renewButton({ version, error }) {
   const isCurrent = version === state.stream.version && !error;
-  return source.live && h("button.plain", { "data-key": "renew", "aria-disabled": `${isCurrent}`, onclick: renewAnswers }, "Refresh");
+  return (
+    source.live && h("button.plain", { "data-key": "renew", "aria-disabled": `${isCurrent}`, onclick: renewAnswers }, "Refresh")
+  );
 }
 
 /** The API's parameters for a range. One that reaches an end of the stream is open there, unless its start must be `closed`. */

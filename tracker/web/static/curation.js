@@ -24,7 +24,12 @@ function commandButton(text, formOf, commandOf, then, kind = "outlined") {
       reload();
       renewAnswers();
     };
-    ask({ action: text, ...form, submit, fields: [fields, state.process.changes === "token" && field("Token for changes (http.write_token)", secret)] });
+    ask({
+      action: text,
+      ...form,
+      submit,
+      fields: [fields, state.process.changes === "token" && field("Token for changes (http.write_token)", secret)],
+    });
   };
   return mayChange() && h(`button.${kind}`, { "data-key": text.toLowerCase().replace("un", ""), onclick }, text);
 }
@@ -47,8 +52,18 @@ function mergeButton(topic) {
       title: "Merge this topic into another",
       note: ["The texts of ", words(topic.label), ", past and to come, will count for the other."],
       fields: [
-        field("Into", { name: "into", list: "other-topics", placeholder: "A topic’s words, or #41", required: true, autocomplete: "off" }),
-        h("datalist", { id: "other-topics" }, others.map((other) => h("option", { value: `${other.label} #${other.id}` }))),
+        field("Into", {
+          name: "into",
+          list: "other-topics",
+          placeholder: "A topic’s words, or #41",
+          required: true,
+          autocomplete: "off",
+        }),
+        h(
+          "datalist",
+          { id: "other-topics" },
+          others.map((other) => h("option", { value: `${other.label} #${other.id}` })),
+        ),
       ],
     };
   };
@@ -61,17 +76,23 @@ function mergeButton(topic) {
 }
 
 function muteButton({ id, muted }) {
-  const [text, note] = muted ? ["Unmute", "It can raise alarms again."] : ["Mute", "It goes on collecting texts, and raises no alarm."];
+  const [text, note] = muted
+    ? ["Unmute", "It can raise alarms again."]
+    : ["Mute", "It goes on collecting texts, and raises no alarm."];
   return commandButton(text, () => ({ title: `${text} this topic`, note }), () => ({ command: text.toLowerCase(), topic: id }));
 }
 
 function unmergeButton({ id }) {
-  const form = () => ({ title: "Undo this merge", note: "Texts to come get a topic of their own again, under a new id. Past texts stay merged." });
+  const form = () => ({
+    title: "Undo this merge",
+    note: "Texts to come get a topic of their own again, under a new id. Past texts stay merged.",
+  });
   const follow = (events) => events.length && visit(subjectAddress({ locator: { topic: events.at(-1).data.topic } }));
   return commandButton("Unmerge", form, () => ({ command: "unmerge", topic: id }), follow);
 }
 
-export const curationButtons = (topic) => (topic.state === "merged" ? unmergeButton(topic) : [renameButton, mergeButton, muteButton].map((button) => button(topic)));
+export const curationButtons = (topic) =>
+  topic.state === "merged" ? unmergeButton(topic) : [renameButton, mergeButton, muteButton].map((button) => button(topic));
 
 export function addWatchButton(text, search = "", kind = "outlined") {
   const form = () => ({
@@ -87,7 +108,13 @@ export function addWatchButton(text, search = "", kind = "outlined") {
   });
   const command = ({ name, search, examples, every_hit }) => {
     const lines = examples.split("\n").map((line) => line.trim());
-    return { command: "add-watch", name, search: search.trim() || undefined, examples: lines.filter(Boolean), every_hit: Boolean(every_hit) };
+    return {
+      command: "add-watch",
+      name,
+      search: search.trim() || undefined,
+      examples: lines.filter(Boolean),
+      every_hit: Boolean(every_hit),
+    };
   };
   return commandButton(text, form, command, () => visit(subjectAddress({ locator: { view: "watches" } })), kind);
 }

@@ -13,40 +13,57 @@ const HEADINGS = [["new", "New"], ["growing", "Growing"], ["fading", "Fading"]];
 
 function digestEntry({ id, label, headline, texts, texts_before, trend, alarms }, range, buckets) {
   const topic = state.stream.topics.get(id);
+  const name = topic ? written("a", label, { href: subjectAddress(topic, texts > 0 && range) }) : written("span", label);
   const counts = trend === "new" ? counted(texts, "text") : `${whole(texts_before)} → ${counted(texts, "text")}`;
+  const figures = h("span.note", {}, counts, " ", alarms > 0 && severityBadge("medium", counted(alarms, "alarm")));
   return h(
     "li",
     { "data-key": id },
-    h("div.named", {}, swatch(id), topic ? written("a", label, { href: subjectAddress(topic, texts > 0 && range) }) : written("span", label)),
+    h("div.named", {}, swatch(id), name),
     headline && written("p.quote", headline),
-    h("div.line", {}, h("span.note", {}, counts, " ", alarms > 0 && severityBadge("medium", counted(alarms, "alarm"))), topic && sparkline(id, buckets.countsOf(topic))),
+    h("div.line", {}, figures, topic && sparkline(id, buckets.countsOf(topic))),
   );
 }
 
+function trendPanels(digest, range) {
+  // The sparklines take in the period before, which the trends are set against.
+  const buckets = state.stream.buckets({ from: Math.max(2 * range.from - range.to, state.stream.start), to: range.to }, 42);
+  return HEADINGS.map(([trend, title]) => {
+    const entries = digest[trend].map((each) => digestEntry(each, range, buckets));
+    return panel(`trend-${trend}`, title, null, null, entries.length ? h("ol.entries", {}, entries) : calm(`Nothing is ${trend}.`));
+  });
+}
+
 function stepButtons({ from, to }) {
-  const step = (name, text, by, disabled) =>
-    h("button", { "aria-label": name, title: name, "aria-disabled": `${disabled}`, onclick: () => chooseRange({ from: from + by, to: to + by }) }, text);
-  const { start, end } = state.stream;
-  return h("div.switcher", { "data-key": "steps" }, step("Earlier", "‹", from - to, from <= start), step("Later", "›", to - from, to >= end));
+  const step = (name, text, by, disabled) => {
+    const onclick = () => chooseRange({ from: from + by, to: to + by });
+    return h("button", { "aria-label": name, title: name, "aria-disabled": `${disabled}`, onclick }, text);
+  };
+  const steps = [step("Earlier", "‹", from - to, from <= state.stream.start), step("Later", "›", to - from, to >= state.stream.end)];
+  return h("div.switcher", { "data-key": "steps" }, steps);
+}
+
+function periodText(digest, { from, to }) {
+  const { stream } = state;
+  if (!digest) return stream.rangeText(from, to);
+  const before = `, against ${whole(digest.texts_before)} in the ${stream.spanText(to - from)} before`;
+  return `${stream.rangeText(from, to)} · ${counted(digest.texts, "text")}${stream.timed && digest.texts_before ? before : ""}`;
 }
 
 export function digestView() {
   const { stream } = state;
   // A report carries one digest: that of the default period.
-  const asked = source.live && givenRange() && chosenRange();
-  const answer = answerTo("digest", source.live && givenRange(), () => source.digest(asked ? periodOf(asked, { closed: true }) : { stream: stream.name }), ({ texts }) => !texts);
+  const given = source.live && givenRange();
+  const query = given ? periodOf(chosenRange(), { closed: true }) : { stream: stream.name };
+  const answer = answerTo("digest", given, () => source.digest(query), ({ texts }) => !texts);
   const digest = answer.value;
-  const range = asked || latest(stream.timed ? 7 * DAY : (digest?.texts ?? 0));
-  const tools = source.live ? rangeButtons(range, renewButton(answer), stepButtons(range)) : null;
-  const before = digest?.texts_before > 0 ? `, against ${whole(digest.texts_before)} in the ${stream.timed ? stream.spanText(range.to - range.from) : "span"} before` : "";
-  const note = digest ? ` · ${counted(digest.texts, "text")}${before}` : "";
-  const buckets = stream.buckets({ from: Math.max(2 * range.from - range.to, stream.start), to: range.to }, 42);
-  const section = ([name, title]) =>
-    panel(`trend-${name}`, title, null, null, digest[name].length ? h("ol.entries", {}, digest[name].map((each) => digestEntry(each, range, buckets))) : calm(`Nothing is ${name}.`));
+  const range = given ? chosenRange() : latest(stream.timed ? 7 * DAY : (digest?.texts ?? 0));
+  const tools = source.live && rangeButtons(range, renewButton(answer), stepButtons(range));
+  const limit = "A report has the last week’s digest. For another period, run “tracker digest” with --since and --until.";
   return [
-    pageHeader("Digest", [copyButton(), tools], `${stream.rangeText(range.from, range.to)}${note}`),
+    pageHeader("Digest", [copyButton(), tools], periodText(digest, range)),
     news(range),
-    digest ? h("div.digest", { "aria-busy": `${answer.busy}` }, HEADINGS.map(section)) : pending(answer),
-    !source.live && h("p.note", {}, "A report has the last week’s digest. For another period, run “tracker digest” with --since and --until."),
+    digest ? h("div.digest", { "aria-busy": `${answer.busy}` }, trendPanels(digest, range)) : pending(answer),
+    !source.live && h("p.note", {}, limit),
   ];
 }

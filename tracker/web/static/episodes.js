@@ -26,10 +26,14 @@ function gathered(stream) {
     if (!episode.first || (isAlarm(notice) && !isAlarm(episode.first))) Object.assign(episode, { first: notice, at });
     const gain = episode.worst ? RANKS[notice.severity] - RANKS[episode.severity] : 1;
     // Whoever asks for every hit of a watch wants to see the latest.
-    if (gain > 0 || (gain === 0 && notice.kind === "watch.hit")) Object.assign(episode, { worst: notice, severity: notice.severity });
+    if (gain > 0 || (gain === 0 && notice.kind === "watch.hit")) {
+      Object.assign(episode, { worst: notice, severity: notice.severity });
+    }
   }
   episodes.sort((one, other) => one.start - other.start);
-  const read = [-2, 0, 2].map((shift) => stream.readBefore(Float64Array.from(episodes, ({ start }) => start + (shift - 0.1) * span)));
+  const read = [-2, 0, 2].map((shift) =>
+    stream.readBefore(Float64Array.from(episodes, ({ start }) => start + (shift - 0.1) * span)),
+  );
   episodes.forEach((episode, index) => {
     const [before, after] = textsBetween(episode.subject, read.map((each) => each[index]));
     episode.rise = after - before;
@@ -49,7 +53,9 @@ export function episodesIn({ from, to }) {
 }
 
 export function episodeHolding(subject, position) {
-  return episodesOf(state.stream).find((each) => each.subject === subject && each.notices.some((notice) => notice.position === position));
+  return episodesOf(state.stream).find(
+    (each) => each.subject === subject && each.notices.some((notice) => notice.position === position),
+  );
 }
 
 export const worstFirst = (one, other) => RANKS[other.severity] - RANKS[one.severity] || other.rise - one.rise;

@@ -43,7 +43,8 @@ function tabs() {
     (stream.watches.size > 0 || mayChange()) && ["watches", "Watches"],
   ].filter(Boolean);
   const current = route().watch == null ? route().view : "watches";
-  const tab = ([view, name]) => h("a", { href: pageAddress({ view }), "data-key": name, "aria-current": view === current && "page" }, name);
+  const tab = ([view, name]) =>
+    h("a", { href: pageAddress({ view }), "data-key": name, "aria-current": view === current && "page" }, name);
   return views.length > 1 && h("nav", { "aria-label": "Views" }, views.map(tab));
 }
 
@@ -85,7 +86,13 @@ export function tokenForm() {
     keepToken("read", new FormData(event.target).get("token").trim());
     reload();
   };
-  const token = field("Token", { type: "password", name: "token", required: true, autofocus: true, autocomplete: "current-password" });
+  const token = field("Token", {
+    type: "password",
+    name: "token",
+    required: true,
+    autofocus: true,
+    autocomplete: "current-password",
+  });
   return message(
     "This tracker asks for its token",
     h("p", {}, "It is the setting http.token, and may have changed."),

@@ -36,7 +36,11 @@ export function healthOf() {
   if (process.lag > BACKLOG) return ["wait", `Catching up: ${whole(process.lag)} to go`];
   const silence = stream && silenceOf(stream);
   if (!silence) return HEALTH.active;
-  return ["wait", "Silent", `The newest text is ${lengthOfTime(silence)} old. The tracker is running, so look at what sends the texts.`];
+  return [
+    "wait",
+    "Silent",
+    `The newest text is ${lengthOfTime(silence)} old. The tracker is running, so look at what sends the texts.`,
+  ];
 }
 
 export function healthPill() {

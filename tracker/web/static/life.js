@@ -41,7 +41,11 @@ function lifeEntry(event, topic) {
   return h(
     `li.${kindOf(event)}`,
     { "data-key": event.id, tabindex: -1 },
-    h("p.note", {}, isNews ? h("a", { href: episodeAddress({ subject: topic, first: data }), title: "The texts that raised it" }, when) : when),
+    h(
+      "p.note",
+      {},
+      isNews ? h("a", { href: episodeAddress({ subject: topic, first: data }), title: "The texts that raised it" }, when) : when,
+    ),
     h("div", {}, h("p", {}, h("strong", {}, headline), " ", isNews && severityBadge(data.severity)), body),
   );
 }

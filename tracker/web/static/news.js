@@ -31,7 +31,12 @@ function card(episode, range) {
   const counts = stream.buckets({ from: at - reach, to: Math.min(at + reach, stream.end) }, 36).countsOf(subject);
   return h(
     `a.card.coloured.${episode.severity}`,
-    { href: episodeAddress(episode), "data-key": `${subject.key}-${episode.notices[0].position}`, "data-subject": subject.key, style: colourOf(subject.paint) },
+    {
+      href: episodeAddress(episode),
+      "data-key": `${subject.key}-${episode.notices[0].position}`,
+      "data-subject": subject.key,
+      style: colourOf(subject.paint),
+    },
     h("div.line", {}, episodeBadge(episode), h("span.note", {}, whenText(episode))),
     written("h3", subject.name ?? worst.label),
     written("p.quote", worst.example ?? subject.keywords.join(" · ")),
@@ -43,7 +48,10 @@ function card(episode, range) {
 function startingSetNote() {
   const { startingSet, status } = state.stream;
   if (2 * startingSet < status.position) return null;
-  const which = startingSet < status.position ? `The first ${whole(startingSet)} of ${whole(status.position)} texts` : `All ${counted(startingSet, "text")}`;
+  const which =
+    startingSet < status.position
+      ? `The first ${whole(startingSet)} of ${whole(status.position)} texts`
+      : `All ${counted(startingSet, "text")}`;
   return h(
     "p.warning.idle",
     {},
@@ -84,7 +92,11 @@ export function news(range, theme) {
     ),
     note,
     episodes.length
-      ? h("div.cards", { style: `--columns: ${Math.min(across, Math.max(episodes.length, 2))}` }, episodes.slice(0, room).map((each) => card(each, range)))
+      ? h(
+          "div.cards",
+          { style: `--columns: ${Math.min(across, Math.max(episodes.length, 2))}` },
+          episodes.slice(0, room).map((each) => card(each, range)),
+        )
       : !note && calm("Nothing has emerged or surged in this range."),
   );
 }

@@ -36,7 +36,8 @@ function subjectPage(subject) {
   if (subject) return watchView(subject);
   if (state.trouble || state.process.state === "stalled") return null;
   if (topic != null) return message(`No topic ${topic}`, h("p", {}, "This stream never had it, or has forgotten it."));
-  if (theme != null) return message(`No theme ${theme}`, h("p", {}, "It has dissolved or joined another, or this stream never had it."));
+  if (theme != null)
+    return message(`No theme ${theme}`, h("p", {}, "It has dissolved or joined another, or this stream never had it."));
   return message("No such watch", h("p", {}, "This stream has no watch named ", h("bdi", {}, `“${watch}”`), "."));
 }
 

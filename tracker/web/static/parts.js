@@ -36,7 +36,8 @@ export function episodeAddress({ subject, first }) {
 
 export const stateBadge = ({ state: name }) => h(`span.state.${name}`, {}, name);
 export const severityBadge = (severity, text = severity) => h(`span.badge.${severity}`, {}, text);
-export const episodeBadge = (episode) => severityBadge(episode.severity, `${KIND_NAMES[kindOfEpisode(episode)]} · ${episode.severity}`);
+export const episodeBadge = (episode) =>
+  severityBadge(episode.severity, `${KIND_NAMES[kindOfEpisode(episode)]} · ${episode.severity}`);
 
 export function surgeText({ observed, expected }) {
   // Against next to nothing, a ratio says nothing.
@@ -94,10 +95,10 @@ export function moreButton(text, items, lengthen, kind = "more") {
   return h(`button.plain.${kind}`, { "data-key": "more", onclick }, text);
 }
 
-export function searchBox(name) {
+export function searchBox(name, placeholder = name) {
   // The first letter is a step in the history, and the rest belong to it.
   const oninput = ({ target }) => go({ search: target.value || null }, { replace: route().search != null });
-  const labels = { placeholder: name, "aria-label": name, "aria-keyshortcuts": "/" };
+  const labels = { placeholder, "aria-label": name, "aria-keyshortcuts": "/" };
   return h("input", { type: "search", id: "search", dir: "auto", maxlength: 200, value: route().search ?? "", ...labels, oninput });
 }
 
@@ -121,11 +122,19 @@ export const fact = (name, value) => h("div", { "data-key": name }, h("dt", {}, 
 /** The head of a subject's page. Where the range leaves some of its texts out, it gives both counts. */
 export function subjectHeader(subject, range, tools, ...facts) {
   const [inRange, inAll] = [state.stream.buckets(range, 1).totalOf(subject), textsOf(subject)];
-  const texts = inAll - inRange < 0.5 ? fact("Texts", whole(inAll)) : [fact("Texts in this range", whole(inRange)), fact("In all", whole(inAll))];
+  const texts =
+    inAll - inRange < 0.5
+      ? fact("Texts", whole(inAll))
+      : [fact("Texts in this range", whole(inRange)), fact("In all", whole(inAll))];
   return h(
     "section.subject",
     { "data-key": "subject" },
-    h("header", {}, h("h1", { tabindex: -1 }, swatch(subject.paint), words(subject.label)), h("div.tools", {}, tools, copyButton())),
+    h(
+      "header",
+      {},
+      h("h1", { tabindex: -1 }, swatch(subject.paint), words(subject.label)),
+      h("div.tools", {}, tools, copyButton()),
+    ),
     h("p.chips", {}, chips(subject.keywords)),
     h("dl.facts", {}, texts, facts),
   );

@@ -84,7 +84,12 @@ export const reportSource = {
     const fields = carriedTexts(query.stream).fields.map((field) => {
       const valueOf = (text) => text.fields.get(field) ?? null;
       const overall = new Map(tallied(all, valueOf));
-      const shares = ([value, texts]) => ({ value, texts, share: texts / own.length, stream_share: overall.get(value) / all.length });
+      const shares = ([value, texts]) => ({
+        value,
+        texts,
+        share: texts / own.length,
+        stream_share: overall.get(value) / all.length,
+      });
       const values = tallied(own, valueOf).slice(0, top).map(shares);
       return { field, values, other_texts: own.length - sum(values.map(({ texts }) => texts)) };
     });
@@ -103,9 +108,19 @@ export const reportSource = {
     columns.push(...fields.map((name) => (columns.includes(name) ? `fields.${name}` : name)));
     const rows = filtered(query).map((text) => {
       const topic = topics.get(text.topic);
-      return [text.id, text.timestamp, text.text, text.topic, topic?.label, topic?.theme, ...fields.map((name) => text.fields.get(name))];
+      return [
+        text.id,
+        text.timestamp,
+        text.text,
+        text.topic,
+        topic?.label,
+        topic?.theme,
+        ...fields.map((name) => text.fields.get(name)),
+      ];
     });
     if (format === "csv") return new Blob(["\ufeff", ...[columns, ...rows].map((row) => `${row.map(csvCell).join(",")}\r\n`)]);
-    return new Blob(rows.map((row) => `${JSON.stringify(Object.fromEntries(columns.map((name, index) => [name, row[index] ?? null])))}\n`));
+    return new Blob(
+      rows.map((row) => `${JSON.stringify(Object.fromEntries(columns.map((name, index) => [name, row[index] ?? null])))}\n`),
+    );
   },
 };

@@ -19,7 +19,10 @@ function lexiconOf(stream) {
   if (!lexicons.has(stream)) {
     const read = (phrase) => {
       const text = plainly(phrase);
-      return [phrase, { text, closedUp: text.replaceAll(" ", ""), stems: wordsIn(text).map((word) => stream.stems.get(word) ?? word) }];
+      return [
+        phrase,
+        { text, closedUp: text.replaceAll(" ", ""), stems: wordsIn(text).map((word) => stream.stems.get(word) ?? word) },
+      ];
     };
     const phrases = new Map([...new Set([...stream.topics.values()].flatMap(phrasesOf))].map(read));
     lexicons.set(stream, { phrases, stems: new Set([...phrases.values()].flatMap(({ stems }) => stems)) });

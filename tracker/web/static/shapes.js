@@ -27,7 +27,9 @@ export function stack(bands, from, to) {
   bands.sort((one, other) => side(one) - side(other));
   // Neighbours of like colour would read as one band.
   for (let index = 1; index < bands.length; index++) {
-    const unlike = bands.slice(index, index + 3).findIndex((band) => !lookAlike(band.subject.paint, bands[index - 1].subject.paint));
+    const unlike = bands
+      .slice(index, index + 3)
+      .findIndex((band) => !lookAlike(band.subject.paint, bands[index - 1].subject.paint));
     if (unlike > 0) bands.splice(index, 0, ...bands.splice(index + unlike, 1));
   }
   const totals = bands[0].heights.map((_, index) => sum(bands.map((band) => band.heights[index])));

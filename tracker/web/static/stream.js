@@ -60,7 +60,9 @@ export class Stream {
 
   #asTheme(theme) {
     const members = theme.topics.map((id) => this.topics.get(id));
-    const { first_position, first_time } = members.reduce((one, other) => (other.first_position < one.first_position ? other : one));
+    const { first_position, first_time } = members.reduce((one, other) =>
+      other.first_position < one.first_position ? other : one,
+    );
     const tallies = members.flatMap((topic) => topic.tallies);
     const key = `theme-${theme.id}`;
     if (!themePaints.has(this.run + key)) themePaints.set(this.run + key, themePaints.size + 1);

@@ -79,7 +79,8 @@ function shaped(bands, range, buckets) {
 
 const marksOf = ({ key, paint }) => ({ "data-key": key, "data-subject": key, style: colourOf(paint) });
 
-const bandShape = ({ subject, top, bottom }, width) => svg("path.band.coloured", { ...marksOf(subject), d: outline(top, bottom, width) });
+const bandShape = ({ subject, top, bottom }, width) =>
+  svg("path.band.coloured", { ...marksOf(subject), d: outline(top, bottom, width) });
 
 function labelShape(label) {
   const line = (text, index) => svg("text", { x: label.x.toFixed(1), y: (label.y + lineOffset(label, index)).toFixed(1) }, text);
@@ -126,7 +127,8 @@ export function streamgraph(range, among) {
 
   const bandAt = (target) => bands.find(({ subject }) => subject.key === target.closest("[data-subject]")?.dataset.subject);
   const episodeAt = (target) => marked[target.dataset.episode]?.episode;
-  const hover = (target, at) => (episodeAt(target) ? episodeTooltip(episodeAt(target)) : bandAt(target) && bandTooltip(bandAt(target), range, at));
+  const hover = (target, at) =>
+    episodeAt(target) ? episodeTooltip(episodeAt(target)) : bandAt(target) && bandTooltip(bandAt(target), range, at);
   const click = (target) => {
     if (episodeAt(target)) visit(episodeAddress(episodeAt(target)));
     else if (bandAt(target)) visit(subjectAddress(bandAt(target).subject, range));

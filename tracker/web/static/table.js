@@ -49,7 +49,8 @@ function columnHead({ column, name, sign, value, title }) {
 
 /** A phone has no room for the heads of the columns. */
 function sortChoice() {
-  const option = (each) => h("option", { value: sortName(each), selected: each.column === chosenSort().column }, `By ${each.name.toLowerCase()}`);
+  const option = (each) =>
+    h("option", { value: sortName(each), selected: each.column === chosenSort().column }, `By ${each.name.toLowerCase()}`);
   return h("select.sorting", { "aria-label": "Sort", onchange: ({ target }) => go({ sort: target.value }) }, SORTABLE.map(option));
 }
 
@@ -96,14 +97,19 @@ export function topicTable(range, among) {
   const rows = sortedRows(grouped(topics, parts), parts);
   const withMembers = (row) => [
     tableRow(row, range, buckets),
-    row.subject.members && isOpen(row.subject) && sortedRows(row.subject.members, parts).map((each) => tableRow(each, range, buckets, ".member")),
+    row.subject.members &&
+      isOpen(row.subject) &&
+      sortedRows(row.subject.members, parts).map((each) => tableRow(each, range, buckets, ".member")),
   ];
   const more = () => unfold({ rows: shown.rows + 5 * PAGE_ROWS });
-  const inTexts = searched() && state.process.archive && [" · ", h("a", { href: pageAddress({ view: "texts", search: searched() }) }, "Search the texts")];
+  const inTexts = h("a", { href: pageAddress({ view: "texts", search: searched() }) }, "Search the texts");
+  const note = searched()
+    ? [`${counted(topics.length, "topic")} found, with their texts in this range`, state.process.archive && [" · ", inTexts]]
+    : `${counted(topics.length, "topic")} with texts in this range`;
   return panel(
     "topics",
     "Topics",
-    [`${counted(topics.length, "topic")} ${searched() ? "found, with their texts" : "with texts"} in this range`, inTexts],
+    note,
     h("div.tools", {}, searchBox("Search topics"), sortChoice(), switcher("State", STATES, only, (only) => go({ only }))),
     h(
       `table.by-${chosenSort().column}`,

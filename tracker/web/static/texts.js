@@ -13,7 +13,19 @@ import { PAGE_ROWS, go, redraw, state, unfold } from "./state.js";
 
 const EXCERPT = 420;
 const TEXT_ORDERS = [["newest", "Newest"], ["oldest", "Oldest"]];
+const MATCHES = [["words", "By words"], ["meaning", "By meaning"]];
 const FORMATS = [["csv", "CSV"], ["jsonl", "JSON Lines"]];
+
+const isByMeaning = () => state.process.meanings && chosen("match", MATCHES) === "meaning";
+
+/** The reader's search, as a filter of texts. */
+export const textSearch = () => (isByMeaning() ? { about: searched() } : { search: searched() });
+
+function searchTools() {
+  const hint = isByMeaning() ? "say what they are about" : 'words, "a phrase", prefix*, -word, this OR that';
+  const match = state.process.meanings && switcher("Match", MATCHES, chosen("match", MATCHES), (match) => go({ match }));
+  return [searchBox("Search texts", `Search: ${hint}`), match];
+}
 
 /** Which texts a page is about. `question` leaves out what moves with the stream, so the answer stays put. */
 export function selectionOf(filter, range) {
@@ -25,7 +37,11 @@ export function conditionButton(name, value, text) {
   const condition = `${name}=${value}`;
   const onclick = () => go({ where: toggled(route().where, condition) });
   const pressed = route().where.includes(condition);
-  return h("button.condition", { "aria-pressed": `${pressed}`, title: pressed ? "Show the others too" : "Show only these", onclick }, words(text));
+  return h(
+    "button.condition",
+    { "aria-pressed": `${pressed}`, title: pressed ? "Show the others too" : "Show only these", onclick },
+    words(text),
+  );
 }
 
 /** With the search's words marked. A long text is cut around the first of them. */
@@ -64,6 +80,7 @@ function textItem(item, { search, withTopic } = {}) {
   );
 }
 
+export const distinctTexts = (items) => [...new Map(items.map((each) => [each.id, each])).values()];
 export const textList = (items, options) => h("ul.text-list", {}, items.map((item) => textItem(item, options)));
 
 function exportButtons({ query }, answer) {
@@ -85,10 +102,19 @@ function exportButtons({ query }, answer) {
 
 /** `expected` is how many the stream's own counts give, where they can tell. */
 function gapNote({ total, total_is_exact, carried, archived }, expected) {
-  const isShort = total_is_exact && total < 0.9 * expected - 3;
-  if (!(carried < archived)) return source.live && isShort && "The archive lacks some texts of this range: it is bounded by age and size, and may trail the tracker.";
-  const limit = `To stay small, this report carries ${whole(carried)} of ${counted(archived, "text")}, those of alarms first.`;
-  return `${limit} Lists, shares and exports cover only those; “tracker texts” has all.`;
+  if (carried < archived) {
+    const limit = `To stay small, this report carries ${whole(carried)} of ${counted(archived, "text")}, those of alarms first.`;
+    return `${limit} Lists, shares and exports cover only those; “tracker texts” has all.`;
+  }
+  const isShort = source.live && total_is_exact && total < 0.9 * expected - 3;
+  return isShort && "The archive lacks some texts of this range: it is bounded by age and size, and may trail the tracker.";
+}
+
+function listed(answer, query, isNarrowed, examples) {
+  const standIns = !isNarrowed && examples.length > 0 && textList(examples);
+  if (!answer.value) return [pending(answer), answer.error && standIns];
+  if (answer.value.texts.length) return textList(answer.value.texts, { search: query.search, withTopic: query.topic == null });
+  return standIns || calm(isNarrowed ? "No text matches in this range." : "No texts in this range.");
 }
 
 async function nextPage(answer) {
@@ -104,7 +130,8 @@ async function nextPage(answer) {
 /** `examples` stand in where the archive can't answer, or has none of the texts. */
 export function textsPanel(title, selection, { expected, examples = [], ownSearch = true }) {
   const { query, question } = selection;
-  const order = chosen("order", route().alarm == null ? TEXT_ORDERS : TEXT_ORDERS.toReversed());
+  const orders = query.about ? [["closest", "Closest"], ...TEXT_ORDERS] : TEXT_ORDERS;
+  const order = chosen("order", route().alarm == null || query.about ? orders : orders.toReversed());
   const load = (cursor) => source.texts({ ...query, order, cursor, limit: cursor ? 5 * PAGE_ROWS : PAGE_ROWS });
   const answer = answerTo("texts", [question, order], load, (page) => !page.texts.length);
   const page = answer.value;
@@ -116,18 +143,17 @@ export function textsPanel(title, selection, { expected, examples = [], ownSearc
     "text-panel",
     title,
     count ? `${count} ${isNarrowed ? "found " : ""}in this range` : "\u00a0",
-    h("div.tools", {}, renewButton(answer), switcher("Order", TEXT_ORDERS, order, (order) => go({ order })), exportButtons(selection, answer)),
-    h("div.tools.filters", {}, ownSearch && searchBox(query.topic != null ? "Search its texts" : "Search texts: words, \"a phrase\", prefix*, -word, OR"), conditions),
+    h(
+      "div.tools",
+      {},
+      renewButton(answer),
+      switcher("Order", orders, order, (order) => go({ order })),
+      exportButtons(selection, answer),
+    ),
+    h("div.tools.filters", {}, ownSearch && searchTools(), conditions),
     answer.mishap && h("p.warning.bad", { role: "alert" }, answer.mishap),
     gap && h("p.warning.idle", {}, gap),
-    h(
-      "div",
-      { "data-key": "list", "aria-busy": `${answer.busy}` },
-      !page ? [pending(answer), answer.error && !isNarrowed && textList(examples)]
-        : page.texts.length ? textList(page.texts, { search: query.search, withTopic: query.topic == null })
-        : !isNarrowed && examples.length ? textList(examples)
-        : calm(isNarrowed ? "No text matches in this range." : "No texts in this range."),
-    ),
+    h("div", { "data-key": "list", "aria-busy": `${answer.busy}` }, listed(answer, query, isNarrowed, examples)),
     page?.cursor != null && !answer.busy && moreButton("Show more", "li", () => nextPage(answer)),
   );
 }

@@ -11,11 +11,10 @@ import { birth, life } from "./life.js";
 import { news } from "./news.js";
 import { calm, columns, fact, panel, stateBadge, subjectHeader, subjectLink, swatch, topicLink } from "./parts.js";
 import { pageAddress } from "./range.js";
-import { searched } from "./search.js";
 import { state } from "./state.js";
 import { streamgraph } from "./streamgraph.js";
 import { topicTable } from "./table.js";
-import { selectionOf, textList, textsPanel } from "./texts.js";
+import { distinctTexts, selectionOf, textList, textSearch, textsPanel } from "./texts.js";
 
 const MOST_EXAMPLES = 10;
 
@@ -45,7 +44,7 @@ function examplesIn({ from, to }, { examples, events }) {
   const { stream } = state;
   const isTimely = ({ time }) => !stream.timed || !time || (stream.place(time) >= from && stream.place(time) < to);
   const all = [...examples, ...events.toReversed().flatMap(({ data }) => data.examples)].filter(isTimely);
-  return [...new Map(all.map((each) => [each.id, each])).values()].slice(0, MOST_EXAMPLES);
+  return distinctTexts(all).slice(0, MOST_EXAMPLES);
 }
 
 /** They are held as the archive's texts are, since the tracker keeps swapping them. */
@@ -59,7 +58,7 @@ function examplesPanel({ question }, examples) {
 export function topicView(topic, detail) {
   const range = subjectRange(topic);
   const [{ events }, examples] = [detail, examplesIn(range, detail)];
-  const selection = selectionOf({ topic: topic.id, own: topic.state === "merged" || undefined, search: searched() }, range);
+  const selection = selectionOf({ topic: topic.id, own: topic.state === "merged" || undefined, ...textSearch() }, range);
   const expected = state.stream.buckets(range, 1).totalOf(topic);
   const marks = [h("span.note", {}, `Topic ${topic.id}`), stateBadge(topic), topic.muted && stateBadge({ state: "muted" })];
   const { archive } = state.process;
@@ -77,7 +76,10 @@ export function topicView(topic, detail) {
 export function themeView(theme) {
   const range = subjectRange(theme);
   const texts = state.process.archive && h("a.outlined", { href: pageAddress({ view: "texts", theme: theme.id }) }, "Its texts");
-  const facts = [fact("Topics", whole(theme.members.length)), fact("First text", state.stream.when(theme.first_time, theme.first_position))];
+  const facts = [
+    fact("Topics", whole(theme.members.length)),
+    fact("First text", state.stream.when(theme.first_time, theme.first_position)),
+  ];
   return [
     subjectHeader(theme, range, [h("span.note", {}, `Theme ${theme.id}`), stateBadge(theme), texts], facts),
     streamgraph(range, theme.members),

@@ -16,7 +16,13 @@ export function moved(left) {
   const [from, to] = [{ ...left, stream: left.stream ?? state.stream?.name }, here()];
   if (pageOf(from) === pageOf(to)) return () => to.alarm !== from.alarm && to.alarm != null && arrive(0);
   const link = document.activeElement.closest("a[href]");
-  trail.push({ values: from, scroll: scrollY, shown: state.shown, section: link?.closest("section")?.dataset.key, href: link?.getAttribute("href") });
+  trail.push({
+    values: from,
+    scroll: scrollY,
+    shown: state.shown,
+    section: link?.closest("section")?.dataset.key,
+    href: link?.getAttribute("href"),
+  });
   const index = trail.findIndex(({ values }) => pageOf(values) === pageOf(to));
   const earlier = trail[index];
   const isSubject = (to.topic ?? to.theme ?? to.watch) != null;
