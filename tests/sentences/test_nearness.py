@@ -1,11 +1,11 @@
-from itertools import pairwise
+from itertools import compress, pairwise
 
 import msgspec
 import numpy as np
 import pytest
 
 from tracker.errors import UserError
-from tracker.sentences.nearness import Nearness
+from tracker.sentences.nearness import Nearness, near
 from tracker.sentences.vectors import NO_MEANING, meanings_of
 
 
@@ -24,24 +24,25 @@ def drawn(common, count=600):
 @pytest.mark.parametrize("common", [0, 3])
 def test_one_threshold_serves_models_with_any_centre(common):
     nearness, meanings, wanted = drawn(common)
-    assert (nearness.follow(meanings) == wanted).all()
+    assert (near([nearness], meanings)[:, 0] == wanted).all()
     assert not nearness.hits([NO_MEANING])
 
 
 def test_a_subject_that_fills_the_stream_is_still_found():
     nearness, meanings, wanted = drawn(3)
-    assert nearness.follow([each for each, is_wanted in zip(meanings, wanted, strict=True) if is_wanted] * 20).all()
+    assert near([nearness], list(compress(meanings, wanted)) * 20).all()
 
 
 @pytest.mark.property
-def test_batches_and_saving_change_nothing(monkeypatch):
+def test_batches_saving_and_other_watches_change_nothing(monkeypatch):
     monkeypatch.setattr("tracker.sentences.nearness._MOST_TEXTS", 100)
     (whole, meanings, _), parts, found = drawn(1), drawn(1)[0], []
+    other = Nearness.of(meanings[:3], meanings[3:9])
     cuts = [0, 0, *sorted(np.random.default_rng(1).integers(0, 600, 80)), 600]
     for start, end in pairwise(cuts):
-        found += parts.follow(meanings[start:end]).tolist()
+        found += near([other, parts], meanings[start:end], start)[:, 1:].tolist()
         parts = msgspec.json.decode(msgspec.json.encode(parts), type=Nearness)
-    assert found == whole.follow(meanings).tolist() and parts == whole
+    assert found == near([whole], meanings).tolist() and parts == whole
 
 
 def test_examples_without_meaning_are_refused():

@@ -1,9 +1,13 @@
+import random
+
 import pytest
 
 from tests.feeds import BACKGROUND, NEW, STANDING, Feed, started
 from tests.topics.test_curation import reopened, stored
 from tracker import Text, Tracker, UserError
+from tracker.text.search import Search
 from tracker.topics.reporting.tallies import COUNT, FIRST, KEY
+from tracker.topics.watches.searches import Searches
 
 RARE = BACKGROUND[0] + "x"
 
@@ -37,6 +41,30 @@ def test_a_watch_by_examples_finds_texts_like_them():
     feed.tracker.watch("like", examples=[feed.about(NEW) for _ in range(3)], every_hit=True)
     ids = feed.mix_in([feed.about(NEW) for _ in range(20)], every=20)
     assert [event.data.examples[0].id for event in feed.of_kind("watch.hit")] == ids
+
+
+@pytest.mark.property
+def test_searches_in_one_pass_find_what_each_finds_alone():
+    draw, words = random.Random(0), ["a", "card", "cards", "Carte", "lost", "e-mail", "café", "cafe", "地震", "震"]
+    forms = ["{}", "{}*", "{} {}", "{} OR {}*", '"{} {}"', '"{} {}"*', "{} -{}", "car* {} OR {}"]
+    queries = [draw.choice(forms).format(*draw.sample(words, 2)) for _ in range(40)]
+    texts, searches = [" ".join(draw.choices(words, k=draw.randrange(4))) for _ in range(1100)], [*map(Search, queries)]
+    expected = [(row, n) for row, text in enumerate(texts) for n, each in enumerate(searches) if each.matches(text)]
+    assert sorted(Searches(queries).hits(texts)) == expected != []
+
+
+def test_watches_by_examples_leave_each_other_alone():
+    feed = started()
+    examples = {"new": feed.about(NEW), "old": feed.about(STANDING[0]), "both": f"{NEW[0]} {STANDING[0][0]}"}
+    texts = [*(feed.about(words) for words in [NEW, *STANDING] * 30), ""]
+
+    def hits(*names):
+        tracker = Tracker({"watches": {name: {"examples": [examples[name]], "every_hit": True} for name in names}})
+        events = tracker.feed(texts).events + tracker.feed("").events
+        return {(event.data.watch, event.data.position) for event in events if event.kind == "watch.hit"}
+
+    alone = list(map(hits, examples))
+    assert all(alone) and hits(*examples) == set().union(*alone)
 
 
 def test_batching_changes_neither_events_nor_state():

@@ -18,7 +18,7 @@ from tracker.config.text import TextConfig
 from tracker.errors import UserError
 from tracker.records import Text
 from tracker.sentences.embedder import Embedder
-from tracker.sentences.nearness import Nearness
+from tracker.sentences.nearness import Nearness, near
 
 _ROW_BYTES = 420
 _SAMPLE = 4096  # texts that give the stream's centre
@@ -108,7 +108,7 @@ def cosines_by_key(shelf: Shelf, about: str, low: int, high: int) -> dict[int, f
         nearness = _embedder(maker).nearness([about])
         assert nearness
         spread = range(oldest, shelf.last_text + 1, 1 + (shelf.last_text - oldest) // _SAMPLE)
-        nearness.follow(_read(shelf, shelf.database.among(meanings.c.key, list(spread)))[1])
+        near([nearness], _read(shelf, shelf.database.among(meanings.c.key, list(spread)))[1])
         progress.nearness = nearness
     found: dict[int, float] = {}
     for first in range(max(low, oldest) // _RUN * _RUN, min(high, shelf.last_text) + 1, _RUN):

@@ -14,60 +14,83 @@ from tracker.topics.model.tables import NONE
 from tracker.topics.model.vocabulary import Vocabulary
 from tracker.topics.wordsets import tokens_by_text
 
-LEAST_COSINE = 0.2
+_LEAST_COSINE = 0.2
 _WORDS = 500
 _BLOCK = 128  # the weights change at multiples of this position, so that batching changes nothing
 _MOST_TEXTS = 200_000  # then the counts are halved
 _OTHER_WORD = 4.0  # the weight of a word that the examples lack
+# How many of the examples have the word, and how many of the stream's texts.
+_WORD = np.dtype([("key", "<u8"), ("examples", "<f8"), ("texts", "<f8"), ("weight", "<f8")])
 
 
 class Likeness(Struct):
     """It counts its own words in the stream, since the vocabulary's counts can be read only between batches."""
 
-    keys: list[int]  # rising
-    examples: list[int]  # how many have each word
-    counts: list[float] = []  # of the stream's texts that have it,
-    texts: float = 0.0  # among so many
-    weights: list[float] = []
+    words: bytes  # rows of `_WORD`
+    texts: float = 0.0  # among which they were counted
 
     @classmethod
     def of(cls, examples: Sequence[frozenset[int]]) -> Self:
         words = sorted(Counter(chain(*map(sorted, examples))).most_common(_WORDS))
-        return cls([key for key, _ in words], [count for _, count in words])
+        return cls(np.array([(key, count, 0, 0) for key, count in words], _WORD).tobytes())
 
     def started(self, vocabulary: Vocabulary) -> "Likeness":
-        slots = vocabulary.slots(np.array(self.keys, np.uint64))
-        counts = np.where(slots == NONE, 0.0, vocabulary.words["texts"][slots].astype(float))
-        texts = float(vocabulary.totals["texts"][0])
-        return Likeness(self.keys, self.examples, counts.tolist(), texts, _weights(counts, texts).tolist())
-
-    def cosines(self, batch: Batch, read: int) -> Array:
-        """For each of the texts after position `read`. It learns from them."""
-        keys, size = np.array(self.keys, np.uint64), len(batch.starts)
-        rows, tokens = tokens_by_text(batch)
-        places = np.minimum(keys.searchsorted(tokens), len(keys) - 1)
-        is_shared = keys[places] == tokens
-        others = np.bincount(rows[~is_shared], minlength=size) * _OTHER_WORD**2
-        rows, places = np.divmod(np.unique(rows[is_shared] * len(keys) + places[is_shared]), len(keys))
-
-        counts, weights, examples = np.array(self.counts), np.array(self.weights), np.array(self.examples)
-        cosines = np.zeros(size)
-        for start, end in pairwise([0, *range(_BLOCK - read % _BLOCK, size, _BLOCK), size]):
-            block = slice(*rows.searchsorted([start, end]))
-            own, words, length = rows[block] - start, places[block], end - start
-            products = np.bincount(own, (weights**2 * examples)[words], length)
-            squares = np.bincount(own, weights[words] ** 2, length) + others[start:end]
-            cosines[start:end] = products / np.maximum(np.sqrt(squares) * np.linalg.norm(weights * examples), 1e-9)
-            counts += np.bincount(words, minlength=len(keys))
-            self.texts += length
-            if (read + end) % _BLOCK == 0:
-                if self.texts > _MOST_TEXTS:
-                    counts, self.texts = counts / 2, self.texts / 2
-                weights = _weights(counts, self.texts)
-        self.counts, self.weights = counts.tolist(), weights.tolist()
-        return cosines
+        words, texts = np.frombuffer(self.words, _WORD).copy(), float(vocabulary.totals["texts"][0])
+        slots = vocabulary.slots(words["key"].copy())
+        words["texts"] = np.where(slots == NONE, 0, vocabulary.words["texts"][slots])
+        words["weight"] = _weights(words["texts"], texts)
+        return Likeness(words.tobytes(), texts)
 
 
-def _weights(counts: Array, texts: float) -> Array:
+def alike(likenesses: Sequence[Likeness], batch: Batch, read: int) -> Array:
+    """Whether each of the texts after position `read` (rows) fits each likeness (columns). These learn from them."""
+    words = np.frombuffer(bytearray().join(each.words for each in likenesses), _WORD)
+    owners = np.repeat(np.arange(len(likenesses)), [len(each.words) // _WORD.itemsize for each in likenesses])
+    texts, size = np.array([each.texts for each in likenesses]), len(batch.starts)
+    found = np.zeros((size, len(likenesses)), np.bool_)
+    for start, end in pairwise([0, *range(_BLOCK - read % _BLOCK, size, _BLOCK), size]):
+        found[start:end] = _cosines(words, owners, batch.select(np.arange(start, end))) >= _LEAST_COSINE
+        texts += end - start
+        if end > start and (read + end) % _BLOCK == 0:
+            kept = np.where(texts > _MOST_TEXTS, 0.5, 1.0)
+            texts *= kept
+            words["texts"] *= kept[owners]
+            words["weight"] = _weights(words["texts"], texts[owners])
+    learnt, start = words.tobytes(), 0
+    for each, count in zip(likenesses, texts.tolist(), strict=True):
+        each.words, each.texts, start = learnt[start : start + len(each.words)], count, start + len(each.words)
+    return found
+
+
+def _cosines(words: Array, owners: Array, batch: Batch) -> Array:
+    """A row for each text and a column for each owner of words. It adds the texts to the words' counts."""
+    places, rows, repeats = _occurrences(words["key"], batch)
+    words["texts"] += np.bincount(places, minlength=len(words))
+    wanted, weights = words["weight"] * words["examples"], words["weight"][places]
+    wanted_squares = np.bincount(owners, wanted**2)
+    shape = len(batch.starts), len(wanted_squares)
+    cells = rows * shape[1] + owners[places]
+
+    def sums(values: Array) -> Array:
+        return np.bincount(cells, values, shape[0] * shape[1]).reshape(shape)
+
+    others = (batch.ends - batch.starts)[:, None] - sums(repeats)
+    squares = sums(weights**2) + others * _OTHER_WORD**2
+    return np.asarray(sums(weights * wanted[places]) / np.maximum(np.sqrt(squares * wanted_squares), 1e-9))
+
+
+def _occurrences(keys: Array, batch: Batch) -> tuple[Array, Array, Array]:
+    """For each of the keys and each text that has it: the key's place, the text's row, and how often."""
+    rows, tokens = tokens_by_text(batch)
+    (distinct, numbers), size = np.unique(tokens, return_inverse=True), len(batch.starts)
+    pairs, repeats = np.unique(numbers * size + rows, return_counts=True)
+    ordered = distinct[pairs // size]
+    ends = ordered.searchsorted(keys, "right")
+    counts = ends - ordered.searchsorted(keys)
+    chosen = np.repeat(ends - counts.cumsum(), counts) + np.arange(counts.sum())
+    return np.repeat(np.arange(len(keys)), counts), pairs[chosen] % size, repeats[chosen]
+
+
+def _weights(counts: Array, texts: Array | float) -> Array:
     # A word that the stream has hardly ever used says little about what else is wanted.
     return np.asarray(np.log((texts + 200) / (counts + 3 + texts / 1000)))

@@ -1,8 +1,7 @@
 """A stream's watches: what each looks for, how often it has come, and its alarms."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, Self
 
 import msgspec
@@ -16,7 +15,7 @@ from tracker.config.watches import WatchConfig
 from tracker.errors import UnknownError, UserError
 from tracker.records import Example, StreamEventKind, Text, Watch
 from tracker.sentences.embedder import Embedder
-from tracker.sentences.nearness import Nearness
+from tracker.sentences.nearness import Nearness, near
 from tracker.sentences.vectors import NO_MEANING
 from tracker.text.analyzer import Analyzer
 from tracker.text.examples import example
@@ -27,7 +26,8 @@ from tracker.topics.model.tables import Columns
 from tracker.topics.model.topics import EXAMPLES
 from tracker.topics.reporting.reports import as_time
 from tracker.topics.reporting.tallies import KEY, Tallies, coarsened, no_tallies
-from tracker.topics.watches.likeness import LEAST_COSINE, Likeness
+from tracker.topics.watches.likeness import Likeness, alike
+from tracker.topics.watches.searches import searches_for
 from tracker.topics.watches.surges import Pace
 from tracker.topics.wordsets import word_sets
 
@@ -35,8 +35,6 @@ MAX_WATCHES = 100  # of a stream
 MAX_EXAMPLES, MAX_EXAMPLE_LENGTH = 20, 5000
 _MAX_TALLIES = 2000  # of a watch
 _COLUMN = "watches.json"
-
-_search = lru_cache(4 * MAX_WATCHES)(Search)
 
 
 class Definition(Struct):
@@ -54,11 +52,11 @@ class Definition(Struct):
             if bool(wanted.search) == bool(wanted.examples):
                 raise UserError("Give it either a search or examples.")
             if wanted.search:
-                _search(wanted.search)
+                Search(wanted.search)
                 return cls(name, wanted, None)
             if len(wanted.examples) > MAX_EXAMPLES or max(map(len, wanted.examples)) > MAX_EXAMPLE_LENGTH:
                 raise UserError(f"It may have {MAX_EXAMPLES} examples, of {MAX_EXAMPLE_LENGTH:,} characters at most.")
-            if not (likeness := Likeness.of(word_sets(wanted.examples, analyzer))).keys:
+            if not (likeness := Likeness.of(word_sets(wanted.examples, analyzer))).words:
                 raise UserError("Its examples have no usable word.")
             return cls(name, wanted, likeness)
         except UserError as error:
@@ -90,14 +88,6 @@ class _Watch(Struct):
     tallies: list[tuple[int, int, int]] = []  # first, last and count
     latest: list[Example] = []  # newest first
     nearness: Nearness | None = None  # with a sentence model, in place of the likeness
-
-    def hits(self, texts: Sequence[Text], batch: Batch, read: int) -> list[int]:
-        if self.nearness:
-            return list(self.nearness.follow([text.meaning or NO_MEANING for text in texts]).nonzero()[0].tolist())
-        if self.likeness:
-            return list((self.likeness.cosines(batch, read) >= LEAST_COSINE).nonzero()[0].tolist())
-        matches = _search(self.wanted.search).matches
-        return [row for row, text in enumerate(texts) if matches(text.text)]
 
     def count(self, position: int) -> None:
         self.texts += 1
@@ -140,7 +130,20 @@ class Watches:
 
     def look(self, texts: Sequence[Text], batch: Batch, read: int) -> list[tuple[int, str]]:
         """The rows of the texts after position `read` that match, each with a watch's name, in order."""
-        return sorted((row, name) for name, watch in self._watches.items() for row in watch.hits(texts, batch, read))
+        hits: list[tuple[int, str]] = []
+        watches = self._watches.items()
+
+        def note(names: list[str], found: Iterable[Sequence[int]]) -> None:
+            hits.extend((row, names[number]) for row, number in found)
+
+        if queries := {name: each.wanted.search for name, each in watches if each.wanted.search}:
+            note([*queries], searches_for(tuple(queries.values())).hits([text.text for text in texts]))
+        if likenesses := {name: each.likeness for name, each in watches if each.likeness}:
+            note([*likenesses], np.argwhere(alike([*likenesses.values()], batch, read)).tolist())
+        if nearnesses := {name: each.nearness for name, each in watches if each.nearness}:
+            meanings = [text.meaning or NO_MEANING for text in texts]
+            note([*nearnesses], np.argwhere(near([*nearnesses.values()], meanings, read)).tolist())
+        return sorted(hits)
 
     def count(self, name: str, text: Text, position: int, time: float) -> Iterator[Alarm]:
         """`time` is the stream's, or NaN."""
