@@ -59,7 +59,7 @@ def test_a_column_may_have_had_another_width(saved):
         "profiles.terms.index",
         "topics.leading.index",
         "topics.told",
-        "spellings.leader",
+        "spellings.form_bytes",
         "spellings.length",
         "texts.topic",
         "texts.length",

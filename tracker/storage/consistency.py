@@ -26,7 +26,7 @@ from tracker.topics.model.window import (
 _SINGLE_ROWS = (CLOCK, NORMS, TOTALS, BOUNDS, COUNTS)
 _TABLES = {table.name: table for table in (*_SINGLE_ROWS, WORDS, SPELLINGS, TEXTS, CELLS, STANDINGS, PROFILES, DETAILS)}
 _WORD_SLOTS = ("cells.index", "profiles.terms.index", "topics.leading.index")
-_WORD_SLOTS_OR_NONE = ("spellings.follower", "spellings.leader", "topics.told", "topics.told_in_surge")
+_WORD_SLOTS_OR_NONE = ("topics.told",)
 _POSITIONS = ("profiles.arrivals", "texts.near.index")  # they can't be left blank either
 _WEIGHTS = ("cells.weight", "profiles.terms.weight", "topics.leading.weight", "texts.near.weight")
 _NOTHING = np.empty(0, np.int64)

@@ -5,9 +5,10 @@
 3. If a topic has the highest affinity, NNLS gives the text's weights and distance. Within the quantile it matches and
    teaches the topic; beyond, it waits a little in the emerging set.
 4. If the cluster has, that becomes a topic, unless it is close kin of a known one or lies within T_Δ of them.
-5. A topic that has grown is reviewed: it may merge, split, or change its theme. One that grows far too fast surges.
-6. A text gets a last look as it leaves the window.
-7. At fixed counts the norms are brought up to date and faded topics retire.
+5. A topic that has grown is reviewed: it may merge, split, or change its theme.
+6. If the text's topic or one of its words has come far too fast, that burst raises an alarm, in a topic of its own.
+7. A text gets a last look as it leaves the window.
+8. At fixed counts the norms are brought up to date and faded topics retire.
 
 Each text runs through all of this before the next is read, so batching can't change the result.
 """
@@ -28,11 +29,12 @@ from tracker.topics.steps.intake import locate, take_in
 from tracker.topics.steps.placing import end_wait, place, take_last_look
 from tracker.topics.steps.rounds import RETIREMENTS_AT_ONCE, ROUND_TEXTS, hold_round
 from tracker.topics.steps.seating import seat
+from tracker.topics.steps.surges import watch_text
 
 _COLLECTING_LIMIT = 10  # starting sets' worth of texts, however few of them are usable
 # The most that one turn of the loop adds. A theme that merges also tells of each of its topics.
-ROWS_PER_TURN = 12
-PLACEMENTS_PER_TURN = 256
+ROWS_PER_TURN = 16
+PLACEMENTS_PER_TURN = 384
 NOTICES_PER_TURN = 16 * RETIREMENTS_AT_ONCE
 
 # Why `advance` returned.
@@ -61,8 +63,10 @@ def _place_next(model: Model, rules: Rules, output: Output) -> None:
         locate(model, rules, output.trace, bounds.placed)
         if not text.replaced:
             place(model, rules, output, bounds.placed)
-    if waited >= bounds.oldest:
+            watch_text(model, rules, output, bounds.placed)
+    if waited >= bounds.oldest and text_at(model.window, waited).held:
         end_wait(model, rules, output, waited)
+        watch_text(model, rules, output, waited)
     if bounds.placed % ROUND_TEXTS == 0:
         hold_round(model, rules, output)
 

@@ -8,7 +8,7 @@ from tracker.storage.format1.released import LIVE, NONE, RETIRED, Released, in_u
 from tracker.topics.model.profile import PACE_TEXTS
 
 _LIFETIME = ("id", "since", "texts", "first_position", "last_position", "first_time", "last_time")
-_NEWS = ("alarm_level", "alarm_position", "alarm_time", "news_time", "examples", "example_scores")
+_NEWS = ("news_time", "examples", "example_scores")
 
 
 def topic_columns(old: Released, past: Past) -> dict[str, Array]:
@@ -19,14 +19,14 @@ def topic_columns(old: Released, past: Past) -> dict[str, Array]:
         **{f"standings.{name}": standings[name] for name in ("state", "share", "relevant_at")},
         "standings.worth": topics["texts"] * (standings["state"] == RETIRED),
         **{f"topics.{name}": topics[name] for name in (*_LIFETIME, *_NEWS)},
+        "topics.incident.level": topics["alarm_level"] * (topics["alarm_position"] > 0),
+        "topics.incident.position": topics["alarm_position"],
+        "topics.incident.elapsed": topics["alarm_time"],
         "topics.news_position": np.maximum(topics["news_position"], 1),  # all of them were announced
         "topics.reviewed_count": counts,
         "topics.rhythm.part": np.full(len(topics), old.stream["day_part"]),
         "topics.rhythm.counts": topics["rhythm"],
-        **{
-            f"topics.{name}": np.where(topics[name] < len(old.words), topics[name], NONE)
-            for name in ("told", "told_in_surge")
-        },
+        "topics.told": np.where(topics["told"] < len(old.words), topics["told"], NONE),
         "topics.count_when_told": counts * topics["taught_when_told"] // np.maximum(topics["taught"], 1),
         "topics.wording.length": np.array(list(map(len, wordings)), np.int32),
         "topics.wording.letters": np.frombuffer(b"".join(wordings), np.uint8),

@@ -7,7 +7,6 @@ from tracker.storage.format1.past import Past
 from tracker.storage.format1.released import Released, in_use, spelt
 
 _LATELY_TEXTS = 300
-_NEIGHBOURS = ("follower", "leader", "follower_share", "leader_share", "sightings")
 
 
 def word_columns(old: Released, past: Past) -> dict[str, Array]:
@@ -27,7 +26,7 @@ def word_columns(old: Released, past: Past) -> dict[str, Array]:
         "words.other_texts": words["texts"] > 1,
         "words.other_authors": words["texts"] > 1,
         "words.ignored": words["ignored"] | is_secret,
-        **{f"spellings.{name}": words[name] for name in (*_NEIGHBOURS, "votes")},
+        "spellings.votes": words["votes"],
         "spellings.form": words["form"] * ~is_secret,
         "spellings.length": lengths,
         "spellings.letters": in_use(spellings["letters"], lengths),

@@ -58,7 +58,7 @@ def erase_texts(model: Model, positions: Iterable[int]) -> None:
             set_topic(window, position, NONE)
         bounds.collected -= bounds.phase == COLLECTING and text.length > 0
         text.length, text.status, text.replaced, text.held, text.neighbours = 0, EMPTY, True, False, 0
-        text.keys[:], text.author, text.taught = 0, 0, 0
+        text.keys[:], text.author, text.taught, text.sampled = 0, 0, 0, 0
 
 
 def erase_words(model: Model, slots: Array, counts: Counter[int]) -> tuple[set[int], list[str]]:
@@ -70,6 +70,7 @@ def erase_words(model: Model, slots: Array, counts: Counter[int]) -> tuple[set[i
     counted, words, spellings = vocabulary.slots(keys), vocabulary.words, vocabulary.spellings
     held = counted[counted != NONE]
     words["texts"][held] -= np.fromiter(counts.values(), np.float32)[counted != NONE]
+    spellings["form_bytes"][held] = spellings["forms"][held] = 0  # one may be theirs alone
     slots = np.union1d(slots, held[words["texts"][held] < 0.5])
     gone = {*words["key"][slots].tolist(), *keys[counted == NONE].tolist()}
     written = list(spelled(spellings["letters"][slots], spellings["length"][slots]))

@@ -8,6 +8,7 @@ import numpy as np
 from tracker.compiled import Array, Record, kernel, step
 from tracker.compiled.layout import f4, f8, i1, i4, i8, record, u1, u4
 from tracker.linalg.sparse import TERM
+from tracker.topics.model.incidents import INCIDENT
 from tracker.topics.model.profile import LEADING_WORDS, PROFILE, PROFILE_LENGTHS, drop_ignored, tidy
 from tracker.topics.model.tables import NONE, Columns, Table, new_numbers, taken
 
@@ -72,20 +73,17 @@ DETAILS = Table(
         first_time=f8,
         last_time=f8,
         rhythm=RHYTHM,
-        alarm_level=i8,  # of its latest burst
-        alarm_position=i8,
-        alarm_time=f8,
+        incident=INCIDENT,
         news_position=i8,  # of its last event with a severity
         news_time=f8,
         examples=(i8, EXAMPLES),  # positions
         example_scores=(f4, EXAMPLES),
         example_prints=(i8, EXAMPLES),
-        told=(i4, TOLD_WORDS),  # its heaviest words at its last event,
-        told_in_surge=(i4, TOLD_WORDS),
+        told=(i4, TOLD_WORDS),  # its heaviest words when it got its label,
         count_when_told=i8,
         wording=WORDING,  # and its keywords then
     ),
-    defaults={"told": NONE, "told_in_surge": NONE, "first_time": math.nan, "last_time": math.nan},
+    defaults={"told": NONE, "first_time": math.nan, "last_time": math.nan},
     lengths={"leading": "indexed", "wording.letters": "wording.length"},
 )
 
@@ -150,8 +148,7 @@ class Topics(NamedTuple):
         if new_slots is not None:
             for terms, used in self._word_lists():
                 terms["index"][used] = new_slots[terms["index"][used]]
-            for name in ("told", "told_in_surge"):
-                self.details[name] = new_slots[self.details[name]]
+            self.details["told"] = new_slots[self.details["told"]]
         topics = self._replace(heads=np.zeros(capacity, HEAD))
         _post_all(topics)
         return topics
@@ -252,5 +249,7 @@ def refresh_words(topics: Topics, words: Array) -> None:
     """Take the ignored words out of every topic. One that has no others gets no more texts, and fades."""
     for slot in range(topics.counts[0].rows):
         if topics.standings[slot].state != GONE:
+            length = topics.profiles[slot].length
             drop_ignored(topics.profiles[slot], words)
+            topics.details[slot].wording.length *= topics.profiles[slot].length == length
             refresh(topics, slot, math.inf)

@@ -6,14 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from tracker.compiled import Array, Record, kernel, step
-from tracker.compiled.layout import f4, f8, flag, i1, i4, i8, record, u1, u4, u8
+from tracker.compiled.layout import f4, f8, flag, i1, i8, record, u1, u4, u8
 from tracker.text.hashing import first_place
 from tracker.text.words import SPELLING_BYTES
+from tracker.topics.model.forms import FORM_BYTES, note_form
 from tracker.topics.model.tables import NONE, Columns, Table, new_numbers, taken
 
 LATELY_TEXTS = 300  # the memory of a word's latest rate
 _COMPANY_MEMORY = 50  # uses of a word
-_PHRASE_MEMORY = 30
 _VOTE_FOR, _VOTE_AGAINST, _MAX_VOTES = 3, 2, 24
 _MOST_TEXTS = 500_000
 _LEAST_RATE = 1 / 25_000
@@ -59,14 +59,10 @@ SPELLINGS = Table(
         votes=i1,  # and its lead in a running vote
         length=u1,
         letters=(u1, SPELLING_BYTES),
-        follower=i4,  # the words that most often stand next to it
-        leader=i4,
-        follower_share=f4,
-        leader_share=f4,
-        sightings=i1,  # behind those shares
+        form_bytes=u1,
+        forms=(u1, FORM_BYTES),  # see `forms`
     ),
-    defaults={"follower": NONE, "leader": NONE},
-    lengths={"letters": "length"},
+    lengths={"letters": "length", "forms": "form_bytes"},
 )
 
 
@@ -109,8 +105,6 @@ class Vocabulary(NamedTuple):
         worth[needed] = np.inf
         survivors = np.sort(np.argsort(-worth, kind="stable")[: max(kept, int(np.isinf(worth).sum()))])
         new_slots, spellings = new_numbers(survivors, len(words)), taken(self.spellings, survivors)
-        for side in ("follower", "leader"):
-            spellings[side] = new_slots[spellings[side]]
         self.totals["overflow"] = max(len(survivors) + spare - limit, 0)
         return self.open(self.totals, taken(words, survivors), spellings, len(survivors) + spare), new_slots
 
@@ -218,29 +212,14 @@ def note_spelling(word: Record, spelling: Record, entry: Record, telling: bool) 
         word.capitals += entry.capitalised
     if spelling.form == entry.form:
         spelling.votes = min(spelling.votes + _VOTE_FOR * telling, _MAX_VOTES)
-    elif spelling.form == 0 or (spelling.votes <= 0 and telling):
+        return
+    note_form(spelling, entry)
+    if spelling.form == 0 or (spelling.votes <= 0 and telling):
         spelling.form, spelling.votes, spelling.length = entry.form, _VOTE_FOR * telling, entry.length
         for i in range(entry.length):
             spelling.letters[i] = entry.spelling[i]
     else:
         spelling.votes -= _VOTE_AGAINST * telling
-
-
-@step
-def _usual_neighbour(usual: int, share: float, seen: int, rate: float) -> tuple[int, float]:
-    gives_way = (seen != usual) & (seen != NONE) & (share * (1 - rate) < rate)
-    return seen if gives_way else usual, rate if gives_way else share + rate * (int(seen == usual) - share) + 1e-9
-
-
-@step
-def note_phrase(spelling: Record, leader: int, follower: int) -> None:
-    """Follow which words most often stand next to this one, and how often."""
-    spelling.sightings = min(spelling.sightings + 1, _PHRASE_MEMORY)
-    rate = 1 / float(spelling.sightings)
-    spelling.leader, spelling.leader_share = _usual_neighbour(spelling.leader, spelling.leader_share, leader, rate)
-    spelling.follower, spelling.follower_share = _usual_neighbour(
-        spelling.follower, spelling.follower_share, follower, rate
-    )
 
 
 @step

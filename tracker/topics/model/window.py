@@ -11,6 +11,7 @@ import numpy as np
 from tracker.compiled import Array, Record, kernel, step
 from tracker.compiled.layout import f4, f8, flag, i1, i4, i8, record, u4, u8
 from tracker.linalg.sparse import TERM
+from tracker.topics.model.forms import SAMPLE_TOKENS
 from tracker.topics.model.tables import NONE, Columns, Table, ring_of, taken
 
 MAX_TOKENS = 20_000  # of a text; the rest is not read
@@ -50,17 +51,20 @@ TEXTS = Table(
         is_copy=flag,  # of an earlier text: it gets a topic, but is evidence of nothing
         replaced=flag,  # its id came again, and the later text's assignment stands
         held=flag,  # only the quantile keeps it from a topic
+        alarmed=flag,  # it is part of an incident that has had its alarm
         affinity=f4,  # to the topic that it was given
         taught=u8,  # a bit for each of its words that it added to that topic
         neighbours=i4,
         near=(TERM, NEIGHBOURS),  # how many texts later each one came, and its cosine, nearest first
+        sampled=i1,
+        sample=(u4, SAMPLE_TOKENS),  # see `forms`
         keys=(u8, 2),  # hashes of its id, and of its words with its author
         earlier=(i8, 2),  # for each, the last text before it in the same bucket
         author=u8,
         time=f8,  # the clock's, when it came
         elapsed=f8,
     ),
-    lengths={"near": "neighbours"},
+    lengths={"near": "neighbours", "sample": "sampled"},
     derived=("first_cell", "earlier"),
 )
 
@@ -175,7 +179,7 @@ def append_text(window: Window, tokens: int) -> Record:
     text = text_at(window, bounds.read)
     text.first_cell, text.length, text.status = bounds.cells, tokens, EMERGING if tokens else EMPTY
     text.is_copy, text.replaced, text.held, text.affinity, text.neighbours = False, False, False, 0, 0
-    text.taught = 0
+    text.taught, text.alarmed = 0, False
     bounds.cells += tokens
     set_topic(window, bounds.read, NONE)
     return text

@@ -1,25 +1,21 @@
-"""A topic in words: its heaviest words as people write them, with phrases kept whole."""
-
-import numpy as np
+"""A topic in words: its heaviest words as its own texts write them, with phrases kept whole."""
 
 from tracker.compiled import Array, Record, step
 from tracker.compiled.stack import local_array
 from tracker.linalg.sparse import TERM, sort_largest
-from tracker.topics.model.profile import PROFILE_WORDS
+from tracker.topics.model import Model
+from tracker.topics.model.forms import find_form
+from tracker.topics.model.profile import PROFILE_WORDS, terms_of
 from tracker.topics.model.tables import NONE
 from tracker.topics.model.topics import TOLD_WORDS, WORDING_BYTES
-from tracker.topics.model.vocabulary import Vocabulary, capital_share, is_public
+from tracker.topics.model.vocabulary import Vocabulary, is_public
+from tracker.topics.reporting.phrases import CANDIDATES, USES, find_uses, take_phrase, usual_form
 
 KEYWORDS = 10
-_CANDIDATES = 2 * KEYWORDS
-_PHRASE_SHARE = 0.4  # of a word's uses, next to the other word
-_PHRASE_BALANCE = 0.3  # the lighter word's weight against the heavier's, times both words' shares
-_PHRASE_WORDS = 3
-_CHAIN = 2 * _PHRASE_WORDS + 1
 _FAINTEST = 0.12  # against the first keyword
-_NAME_SHARE = 0.15
 _STILL_TRUE = 0.75  # the part of the heaviest words' weight that those last told must keep
-_SPACE, _NEWLINE, _CAPITAL_A, _SMALL_A, _SMALL_Z = b" \nAaz"
+_SPACE, _NEWLINE = b" \n"
+_CASE_BIT = 32
 
 
 @step
@@ -32,71 +28,55 @@ def _heaviest_public(vocabulary: Vocabulary, terms: Array, heaviest: Array, want
 
 
 @step
-def _bond(spellings: Array, first: Record, second: Record) -> float:
-    """How surely two terms are a phrase in this order; 0 if they aren't."""
-    left, right = spellings[first.index], spellings[second.index]
-    forward = left.follower_share if left.follower == second.index and left.sightings >= 3 else 0.0
-    backward = right.leader_share if right.leader == first.index and right.sightings >= 3 else 0.0
-    balance = min(first.weight, second.weight) / max(first.weight, second.weight)
-    is_phrase = max(forward, backward) >= _PHRASE_SHARE and balance * (forward + backward) >= _PHRASE_BALANCE
-    return float(forward + backward) if is_phrase else 0.0
+def _is_alike(first: Array, second: Array) -> bool:
+    """But for letter case, in ASCII."""
+    is_alike = len(first) == len(second)
+    for i in range(len(first) if is_alike else 0):
+        is_alike &= first[i] | _CASE_BIT == second[i] | _CASE_BIT
+    return is_alike
 
 
 @step
-def _take_phrase(spellings: Array, terms: Array, start: int, chain: Array) -> tuple[int, int]:
-    """Grow a phrase both ways from a term, into `chain[first:last + 1]`."""
-    first = last = _PHRASE_WORDS
-    chain[first] = start
-    while last - first + 1 < _PHRASE_WORDS:
-        best, strongest, leads = NONE, 0.0, False
-        for i in range(start + 1, len(terms)):
-            if i != chain[first] and i != chain[last]:
-                before = _bond(spellings, terms[i], terms[chain[first]])
-                after = _bond(spellings, terms[chain[last]], terms[i])
-                if max(before, after) > strongest:
-                    best, strongest, leads = i, max(before, after), before > after
-        if best == NONE:
-            break
-        first, last = first - leads, last + (not leads)
-        chain[first if leads else last] = best
-    return first, last
+def _letters(spelling: Record, mark: int, is_sure: bool) -> Array:
+    """Of a form. The stream's usual one stands in where that is forgotten, or only opened sentences and titles."""
+    at, length = find_form(spelling.forms[: spelling.form_bytes], mark)
+    usual, own = spelling.letters[: spelling.length], spelling.forms[at : at + length]
+    return usual if not length or (not is_sure and _is_alike(usual, own)) else own  # type: ignore[no-any-return]
 
 
 @step
-def write_keywords(vocabulary: Vocabulary, vector: Array, wording: Record, told: Array) -> None:
-    """Spell out a vector, and note its heaviest words in `told`."""
-    terms, chain = local_array(PROFILE_WORDS, TERM), local_array(_CHAIN, np.int32)
-    count, words, spellings = (
-        _heaviest_public(vocabulary, vector, terms, _CANDIDATES),
-        vocabulary.words,
-        vocabulary.spellings,
-    )
-    for i in range(TOLD_WORDS):
-        told[i] = terms[i].index if i < count else NONE
-    faintest, length, written = _FAINTEST * terms[0].weight, 0, 0
-    for start in range(count):
-        if terms[start].weight == 0 or (terms[start].weight < faintest and written >= KEYWORDS // 2):
-            continue
-        first, last = _take_phrase(spellings, terms[:count], start, chain)
-        end, is_name = length, False
-        for i in range(first, last + 1):
-            is_name |= capital_share(words[terms[chain[i]].index]) > 0.5
-            end += int(spellings[terms[chain[i]].index].length) + 1
-        if end > WORDING_BYTES or written == KEYWORDS:
-            break
-        for i in range(first, last + 1):
-            terms[chain[i]].weight = 0
-            spelling = spellings[terms[chain[i]].index]
-            for j in range(spelling.length):
-                wording.letters[length + j] = spelling.letters[j]
-            # In a name, a word that is sometimes capitalised is so: Super Bowl.
-            may_rise = is_name and first < last and capital_share(words[terms[chain[i]].index]) > _NAME_SHARE
-            if may_rise and _SMALL_A <= spelling.letters[0] <= _SMALL_Z:
-                wording.letters[length] -= _SMALL_A - _CAPITAL_A
-            length += int(spelling.length) + 1
-            wording.letters[length - 1] = _NEWLINE if i == last else _SPACE
-        written += 1
+def _write_phrase(spellings: Array, terms: Array, uses: Record, wording: Record) -> None:
+    """Add it as a line, if there is room."""
+    length = wording.length
+    for place in range(uses.length):
+        mark, is_sure = usual_form(uses, place)
+        letters = _letters(spellings[terms[uses.words[place]].index], mark, is_sure)
+        if length + len(letters) >= WORDING_BYTES:
+            return
+        for i in range(len(letters)):
+            wording.letters[length + i] = letters[i]
+        length += len(letters) + 1
+        wording.letters[length - 1] = _NEWLINE if place == uses.length - 1 else _SPACE
     wording.length = length
+
+
+@step
+def write_keywords(model: Model, profile: Record, wording: Record, told: Array) -> bool:
+    """Spell out a profile, and note its heaviest words in `told`. Returns whether it had texts to go by."""
+    terms, uses, vocabulary = local_array(PROFILE_WORDS, TERM), local_array(1, USES)[0], model.vocabulary
+    terms = terms[: _heaviest_public(vocabulary, terms_of(profile), terms, CANDIDATES)]
+    for i in range(TOLD_WORDS):
+        told[i] = terms[i].index if i < len(terms) else NONE
+    has_texts = find_uses(model, profile.arrivals[: profile.arrived], terms, uses)
+    faintest, written, wording.length = _FAINTEST * terms[0].weight if len(terms) else 0.0, 0, 0
+    for start in range(len(terms)):
+        if terms[start].weight > (faintest if written >= KEYWORDS // 2 else 0.0) and written < KEYWORDS:
+            take_phrase(vocabulary.words, terms, uses, start)
+            _write_phrase(vocabulary.spellings, terms, uses, wording)
+            written += 1
+            for place in range(uses.length):
+                terms[uses.words[place]].weight = 0
+    return has_texts
 
 
 @step

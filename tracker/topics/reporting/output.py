@@ -12,7 +12,8 @@ from tracker.topics.model.profile import terms_of
 from tracker.topics.model.tables import NONE
 from tracker.topics.model.topics import EXAMPLES, TOLD_WORDS, WORDING
 from tracker.topics.model.window import ADOPTED, MATCHED, text_at
-from tracker.topics.reporting.keywords import copy_wording, write_keywords
+from tracker.topics.reporting.examples import rank_examples
+from tracker.topics.reporting.keywords import copy_wording, keywords_have_moved, write_keywords
 from tracker.topics.reporting.trace import Trace
 from tracker.topics.rules.fitting import MIXED_TOPICS
 
@@ -52,6 +53,7 @@ NOTICE = record(
     examples=(i8, EXAMPLES),
     example_scores=(f4, EXAMPLES),
     wording=WORDING,
+    label_wording=WORDING,  # the keywords that it is known by
     other_wording=WORDING,  # its earlier keywords, or those of its new theme
 )
 
@@ -115,12 +117,17 @@ def describe(model: Model, slot: int, notice: Record, told: Array) -> None:
     notice.first_time, notice.last_time = detail.first_time, detail.last_time
     for i in range(EXAMPLES):
         notice.examples[i], notice.example_scores[i] = detail.examples[i], detail.example_scores[i]
-    write_keywords(model.vocabulary, terms_of(profile), notice.wording, told)
+    if not write_keywords(model, profile, notice.wording, told) and detail.wording.length:
+        copy_wording(detail.wording, notice.wording)
+    copy_wording(detail.wording if detail.wording.length else notice.wording, notice.label_wording)
 
 
 @step
 def add_notice(model: Model, output: Output, kind: int, slot: int) -> Record:
-    """Raise an event about a topic as it stands. The caller adds what belongs to the kind."""
+    """Raise an event about a topic as it stands. The caller adds what belongs to the kind.
+
+    The topic keeps its label until its heaviest words have moved.
+    """
     progress, detail, counts = output.progress[0], model.topics.details[slot], model.topics.counts[0]
     notice, told = output.notices[progress.notices], local_array(TOLD_WORDS, np.int32)
     if progress.is_silent:
@@ -128,13 +135,18 @@ def add_notice(model: Model, output: Output, kind: int, slot: int) -> Record:
     progress.notices += 1
     counts.events += 1
     notice.kind, notice.number = kind, counts.events
+    if kind in (EMERGED, CHANGED):
+        rank_examples(model, slot)
     describe(model, slot, notice, told)
     if kind in (EMERGED, SURGED, REVIVED):
         detail.news_position, detail.news_time = notice.position, model.clock[0].elapsed
-    if kind != SURGED:
+    profile = model.topics.profiles[slot]
+    may_move = kind in (SURGED, REVIVED) and keywords_have_moved(model.vocabulary, terms_of(profile), detail.told)
+    if kind in (EMERGED, CHANGED) or may_move or not detail.wording.length:
         copy_wording(detail.wording, notice.other_wording)
         copy_wording(notice.wording, detail.wording)
-        detail.count_when_told = model.topics.profiles[slot].count
+        copy_wording(notice.wording, notice.label_wording)
+        detail.count_when_told = profile.count
         for i in range(TOLD_WORDS):
             detail.told[i] = told[i]
     return notice

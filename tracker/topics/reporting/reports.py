@@ -131,7 +131,8 @@ def _description(notice: dict[str, Any], find_example: FindExample) -> dict[str,
     distinct = {example.text or example.id: example for example in examples}
     return {
         "theme": None if notice["theme"] == NONE else notice["theme"],
-        "label": label_of(keywords) or f"Topic {notice['topic']}",
+        "label": label_of(keywords if notice["label_wording"] == notice["wording"] else _lines(notice["label_wording"]))
+        or f"Topic {notice['topic']}",
         "keywords": keywords,
         "examples": list({example.id: example for example in distinct.values()}.values()),
     }

@@ -15,6 +15,7 @@ from tracker.compiled.layout import f8, flag, i8, paths, record
 from tracker.config.model import MAX_WINDOW, ModelConfig
 from tracker.config.values import seconds
 from tracker.linalg.network import network_type
+from tracker.topics.alarms.tuning import ALARM_TUNING, AlarmTuning
 from tracker.topics.rules.evidence import KIN_EVIDENCE, TEXT_EVIDENCE
 from tracker.topics.rules.weighing import WORD_EVIDENCE
 
@@ -99,6 +100,7 @@ class Rules(NamedTuple):
     settings: Array
     tuning: Array
     networks: Array
+    alarms: Array
 
 
 class Fitted(NamedTuple):
@@ -106,6 +108,7 @@ class Fitted(NamedTuple):
 
     tuning: Tuning
     networks: Array
+    alarms: AlarmTuning = AlarmTuning()
 
     def rules(self, config: ModelConfig) -> Rules:
         if isinstance(config.window, int):
@@ -116,7 +119,8 @@ class Fitted(NamedTuple):
         derived["memory_texts"] = min(self.tuning.memory * window[0], _STRETCH_LIMIT)
         derived |= {"tfidf": config.weighting == "tfidf", "retire_seconds": config.retire_after.seconds}
         settings = tuple(derived[name] if name in derived else getattr(config, name) for name in paths(SETTINGS))
-        return Rules(np.array([settings], SETTINGS), np.array([tuple(self.tuning)], TUNING), self.networks)
+        tuning, alarms = np.array([tuple(self.tuning)], TUNING), np.array([tuple(self.alarms)], ALARM_TUNING)
+        return Rules(np.array([settings], SETTINGS), tuning, self.networks, alarms)
 
 
 @cache

@@ -12,7 +12,7 @@ from tracker.topics.model.profile import PROFILE, cosine_to, terms_of, tidy
 from tracker.topics.model.tables import NONE
 from tracker.topics.model.topics import LIVE, add_row, refresh
 from tracker.topics.model.window import NEIGHBOURS, text_at, topic_at, vector_of
-from tracker.topics.reporting.output import EMERGED, Output, add_notice
+from tracker.topics.reporting.output import EMERGED, LOW, Output, add_notice
 from tracker.topics.rules.fitting import FIT, fit_mixture, fit_one
 from tracker.topics.rules.kinship import Group
 from tracker.topics.rules.matching import CANDIDATE
@@ -23,7 +23,6 @@ from tracker.topics.steps.kin import KIN, closest_kin, find_kin, is_one_story
 from tracker.topics.steps.looks import look_again
 from tracker.topics.steps.membership import assign, sum_texts, teach, uncount
 from tracker.topics.steps.states import announce_revival, keep_within_limit, wake
-from tracker.topics.steps.surges import note_burst
 from tracker.topics.steps.themes import regroup
 
 
@@ -70,7 +69,7 @@ def found_topic(
     regroup(model, rules, output, slot)
 
     notice = add_notice(model, output, EMERGED, slot)
-    notice.severity = note_burst(model, settings, slot).severity
+    notice.severity = LOW
     notice.other = NONE if parent == NONE else topics.details[parent].id
     notice.figures[0], notice.figures[2], notice.figures[3], notice.figures[4] = evidence
     notice.figures[1] = emergence_threshold(settings, tuning, model.norms[0])

@@ -12,14 +12,13 @@ from tracker.text.hashing import first_place
 from tracker.topics.batch import Batch, tokens_of
 from tracker.topics.model import Model
 from tracker.topics.model.clock import read_clock
+from tracker.topics.model.forms import SAMPLE_TOKENS, sample_of
 from tracker.topics.model.norms import sample_rate
-from tracker.topics.model.tables import NONE
 from tracker.topics.model.vocabulary import (
     Vocabulary,
     count_text,
     count_word,
     note_company,
-    note_phrase,
     note_source,
     note_spelling,
     word_slot,
@@ -43,7 +42,6 @@ from tracker.topics.rules.tuning import Rules
 from tracker.topics.rules.weighing import WORD_EVIDENCE, describe_word, word_weight
 from tracker.topics.steps.membership import release
 
-_PHRASE_TOKENS = 60  # of a text, which are enough to learn its phrases
 _TITLE_CASE = 0.75  # the share of capitalised words above which a text's capitals say nothing
 
 
@@ -57,15 +55,7 @@ def _fingerprint(tokens: Array, lexicon: Array, author: np.uint64) -> np.uint64:
 
 
 @step
-def _note_phrases(spellings: Array, tokens: Array, slots: Array) -> None:
-    for order in range(min(len(tokens), _PHRASE_TOKENS)):
-        joins_next = order + 1 < len(tokens) and tokens[order + 1].joined
-        leader = slots[order - 1].index if order and tokens[order].joined else NONE
-        note_phrase(spellings[slots[order].index], int(leader), int(slots[order + 1].index if joins_next else NONE))
-
-
-@step
-def _count_uses(vocabulary: Vocabulary, tokens: Array, lexicon: Array, is_copy: bool, terms: Array) -> int:
+def _count_uses(vocabulary: Vocabulary, tokens: Array, lexicon: Array, text: Record, terms: Array) -> int:
     """Write the distinct words with their counts to `terms`, and note how they are written. Returns how many."""
     capitals, length, places = 0, 0, vocabulary.places
     for order in range(len(tokens)):
@@ -78,13 +68,14 @@ def _count_uses(vocabulary: Vocabulary, tokens: Array, lexicon: Array, is_copy: 
         terms[order].index = word_slot(vocabulary, lexicon[tokens[order].entry].word)
         prefetch(vocabulary.spellings, terms[order].index)
         capitals += lexicon[tokens[order].entry].capitalised
-    if not is_copy:
-        _note_phrases(vocabulary.spellings, tokens, terms)
+    text.sampled = min(len(tokens), SAMPLE_TOKENS)
     for order in range(len(tokens)):
         token, slot = tokens[order], terms[order].index
+        is_telling = capitals <= _TITLE_CASE * len(tokens) and not token.opens and not text.is_copy
+        if order < SAMPLE_TOKENS:
+            text.sample[order] = sample_of(lexicon[token.entry], token.joined, is_telling)
         if not places[slot]:
             terms[length].index, terms[length].weight, places[slot], length = slot, 0, length + 1, length + 1
-            is_telling = capitals <= _TITLE_CASE * len(tokens) and not token.opens and not is_copy
             note_spelling(vocabulary.words[slot], vocabulary.spellings[slot], lexicon[token.entry], is_telling)
         terms[places[slot] - 1].weight += 1
     unmark(places, terms[:length])
@@ -107,7 +98,7 @@ def take_in(model: Model, settings: Record, batch: Batch, i: int) -> Record:
     if edited and text_at(window, edited).keys[BY_WORDS] == text.keys[BY_WORDS]:
         text.is_copy = text_at(window, edited).is_copy  # sent again, it takes its own place
 
-    shorten(window, text, _count_uses(vocabulary, tokens, batch.lexicon, text.is_copy, vector_of(window, text)))
+    shorten(window, text, _count_uses(vocabulary, tokens, batch.lexicon, text, vector_of(window, text)))
     terms, totals = vector_of(window, text), vocabulary.totals[0]
     if len(terms) and not text.is_copy:
         count_text(totals, text.author)

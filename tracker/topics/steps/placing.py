@@ -21,7 +21,6 @@ from tracker.topics.steps.births import adopt_neighbours, settle_cluster
 from tracker.topics.steps.looks import join_topic, look, look_again
 from tracker.topics.steps.membership import sum_texts
 from tracker.topics.steps.review import is_due, review
-from tracker.topics.steps.surges import watch_for_surge
 
 
 @step
@@ -42,12 +41,6 @@ def _follow_growth(model: Model, rules: Rules, output: Output, slot: int) -> int
     if slot != NONE and is_due(topics.profiles[slot], topics.details[slot], rules.settings[0], rules.tuning[0]):
         return review(model, rules, output, slot)
     return slot
-
-
-@step
-def _watch(model: Model, rules: Rules, output: Output, slot: int) -> None:
-    if slot != NONE and model.topics.standings[slot].state == LIVE and not output.progress[0].is_silent:
-        watch_for_surge(model, rules.settings[0], output, slot)
 
 
 @step
@@ -94,7 +87,6 @@ def place(model: Model, rules: Rules, output: Output, position: int) -> None:
         if slot == CLUSTER:
             settle_cluster(model, rules, output, members[:size], NONE, spread, surprise)
     _follow_growth(model, rules, output, topic_at(window, position))
-    _watch(model, rules, output, topic_at(window, position))
 
 
 @step
@@ -102,7 +94,7 @@ def end_wait(model: Model, rules: Rules, output: Output, position: int) -> None:
     """A text that only the quantile held back has founded no topic meanwhile, so it goes to the best one."""
     if text_at(model.window, position).held:
         slot = look_again(model, rules, output, position, rules.tuning[0].match, NONE)
-        _watch(model, rules, output, _follow_growth(model, rules, output, slot))
+        _follow_growth(model, rules, output, slot)
 
 
 @step

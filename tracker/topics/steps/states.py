@@ -3,6 +3,7 @@
 from tracker.compiled import Array, Record, step
 from tracker.topics.alarms.rhythm import pool_rhythms
 from tracker.topics.model import Model
+from tracker.topics.model.incidents import pool_incidents
 from tracker.topics.model.profile import pool
 from tracker.topics.model.tables import NONE
 from tracker.topics.model.topics import GONE, LIVE, RETIRED, refresh, set_state, widen_lifetime
@@ -47,7 +48,6 @@ def wake(model: Model, slot: int) -> bool:
     if model.topics.standings[slot].state != RETIRED:
         return False
     _enter(model, slot, LIVE)
-    model.topics.details[slot].alarm_level = LOW
     let_examples_go(model.topics.details[slot])
     return True
 
@@ -83,6 +83,4 @@ def absorb(model: Model, rules: Rules, output: Output, kept: int, gone: int) -> 
     if other.first_position:
         widen_lifetime(detail, other.first_position, other.first_time)
         widen_lifetime(detail, other.last_position, other.last_time)
-    if other.alarm_position > detail.alarm_position:
-        detail.alarm_level = max(detail.alarm_level, other.alarm_level)
-        detail.alarm_position, detail.alarm_time = other.alarm_position, other.alarm_time
+    pool_incidents(detail.incident, other.incident)

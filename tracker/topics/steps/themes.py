@@ -5,7 +5,7 @@ import numpy as np
 from tracker.compiled import step
 from tracker.compiled.stack import local_array
 from tracker.topics.model import Model
-from tracker.topics.model.profile import PROFILE, clear, pool, terms_of
+from tracker.topics.model.profile import PROFILE, clear, pool
 from tracker.topics.model.tables import NONE
 from tracker.topics.model.topics import GONE, THEME, TOLD_WORDS, Topics, add_row, refresh
 from tracker.topics.reporting.keywords import write_keywords
@@ -26,7 +26,7 @@ def _tell(model: Model, output: Output, slot: int) -> None:
         notice = add_notice(model, output, GROUPED, slot)
         if theme != NONE:
             told = local_array(TOLD_WORDS, np.int32)
-            write_keywords(model.vocabulary, terms_of(model.topics.profiles[theme]), notice.other_wording, told)
+            write_keywords(model, model.topics.profiles[theme], notice.other_wording, told)
 
 
 @step
