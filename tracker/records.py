@@ -47,6 +47,21 @@ class Assignment(Struct, gc=False):
     distance: float
 
 
+class NearTopic(Struct, frozen=True):
+    """A topic that has words in common with a text."""
+
+    topic: int
+    label: str
+    state: Literal["live", "retired"]
+    score: float  # the cosine of their words
+
+
+class Weighing(Assignment, gc=False):
+    """The assignment that a text would get, and the nearest topics, whether or not it matches one."""
+
+    nearest: list[NearTopic]
+
+
 class Example(Struct, frozen=True, omit_defaults=True):
     """A typical text of a topic: short, masked, or its id alone."""
 

@@ -7,12 +7,24 @@ from operator import or_
 from typing import Any, NamedTuple
 
 import numpy as np
+from msgspec.structs import asdict
 
 from tracker.compiled import Array
 from tracker.config import Config
-from tracker.records import Assignment, Event, Example, StreamEventKind, StreamStatus, Text, Theme, Topic
+from tracker.records import (
+    Assignment,
+    Event,
+    Example,
+    NearTopic,
+    StreamEventKind,
+    StreamStatus,
+    Text,
+    Theme,
+    Topic,
+    Weighing,
+)
 from tracker.topics import inspection
-from tracker.topics.batch import Batch
+from tracker.topics.batch import Batch, tokens_of
 from tracker.topics.curation.authors import Authors
 from tracker.topics.curation.choices import Choices
 from tracker.topics.curation.scrubbing import Erased
@@ -24,6 +36,7 @@ from tracker.topics.model.window import EMERGING, RUNNING
 from tracker.topics.reporting import reports
 from tracker.topics.reporting.bulletins import stream_event
 from tracker.topics.reporting.history import History, Placements, redacted_examples
+from tracker.topics.reporting.nearest import nearest_topics
 from tracker.topics.reporting.output import NOTICE
 from tracker.topics.reporting.recall import Recall
 from tracker.topics.reporting.standouts import Standouts
@@ -93,8 +106,12 @@ class Stream:
     def finish(self) -> Results:
         return self.report(self.engine.fit_starting_set())
 
-    def weigh(self, text: Text, batch: Batch) -> Assignment:
-        return reports.assignments(self.name, [text.id], self.engine.weigh(batch))[0]
+    def weigh(self, text: Text, batch: Batch) -> Weighing:
+        (assignment,) = reports.assignments(self.name, [text.id], self.engine.weigh(batch))
+        ranked = nearest_topics(self.engine.model, batch.lexicon[tokens_of(batch, 0)["entry"]])
+        scored = zip(self.topics_at(ranked["index"].astype(np.int64))(), ranked["weight"].tolist(), strict=True)
+        nearest = [NearTopic(topic.id, topic.label, topic.state, round(score, 4)) for topic, score in scored]
+        return Weighing(**asdict(assignment), nearest=nearest)
 
     def configure(self, config: Config, ignored: Array) -> None:
         self.engine.configure(config.model)
