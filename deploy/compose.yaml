@@ -1,5 +1,6 @@
 # One machine: Kafka, the daemon, the names worker, Prometheus and Grafana. Every port is on loopback.
 #   export TRACKER_HTTP__TOKEN=$(openssl rand -hex 16)    # the dashboard's password; without it, no dashboard
+#   export TRACKER_HTTP__WRITE_TOKEN=$(openssl rand -hex 16)    # without it, nothing can be muted or erased
 #   docker compose --file deploy/compose.yaml up --build
 x-tracker: &tracker
   build: {context: .., dockerfile: deploy/Dockerfile}
@@ -50,9 +51,12 @@ services:
     <<: *tracker
     command: [run]
     ports: ["127.0.0.1:8080:8080"]
+    volumes: ["compiled:/tmp", "archive:/var/lib/tracker"]
     environment:
       <<: *settings
       TRACKER_HTTP__TOKEN: ${TRACKER_HTTP__TOKEN:-}
+      TRACKER_HTTP__WRITE_TOKEN: ${TRACKER_HTTP__WRITE_TOKEN:-}
+      TRACKER_ARCHIVE__URL: ${TRACKER_ARCHIVE__URL:-}
 
   names-worker:
     <<: *tracker
@@ -71,6 +75,9 @@ services:
     environment:
       <<: *settings
       TRACKER_NOTIFY__WEBHOOK: ${TRACKER_NOTIFY__WEBHOOK:-}
+      TRACKER_NOTIFY__DIGEST: ${TRACKER_NOTIFY__DIGEST:-never}
+      TRACKER_NOTIFY__DAEMON_URL: http://daemon:8080
+      TRACKER_HTTP__TOKEN: ${TRACKER_HTTP__TOKEN:-}
     healthcheck:
       test: [CMD, python, -c, "import urllib.request as web; web.urlopen('http://127.0.0.1:8083/livez', timeout=5)"]
       interval: 15s
@@ -94,6 +101,7 @@ services:
       GF_DASHBOARDS_DEFAULT_HOME_DASHBOARD_PATH: /etc/grafana/dashboards/tracker.json
 
 volumes:
+  archive:
   compiled:
   kafka:
   prometheus:

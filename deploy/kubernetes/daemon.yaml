@@ -32,6 +32,10 @@ spec:
               valueFrom: {secretKeyRef: {name: tracker-secrets, key: TRACKER_KAFKA__TLS__KEY_PASSWORD, optional: true}}
             - name: TRACKER_HTTP__TOKEN
               valueFrom: {secretKeyRef: {name: tracker-secrets, key: TRACKER_HTTP__TOKEN, optional: true}}
+            - name: TRACKER_HTTP__WRITE_TOKEN
+              valueFrom: {secretKeyRef: {name: tracker-secrets, key: TRACKER_HTTP__WRITE_TOKEN, optional: true}}
+            - name: TRACKER_ARCHIVE__URL
+              valueFrom: {secretKeyRef: {name: tracker-secrets, key: TRACKER_ARCHIVE__URL, optional: true}}
             - name: TRACKER_INPUT__SCHEMA_REGISTRY__PASSWORD
               valueFrom: {secretKeyRef: {name: tracker-secrets, key: TRACKER_INPUT__SCHEMA_REGISTRY__PASSWORD, optional: true}}
           ports: [{name: http, containerPort: 8080}]
@@ -45,9 +49,13 @@ spec:
           volumeMounts:
             - {name: config, mountPath: /etc/tracker, readOnly: true}
             - {name: tmp, mountPath: /tmp}
+            - {name: archive, mountPath: /var/lib/tracker}
       volumes:
         - {name: config, configMap: {name: tracker-config}}
         - {name: tmp, emptyDir: {sizeLimit: 256Mi}}  # for Numba's cache
+        # Without TRACKER_ARCHIVE__URL, each new pod fills an archive of its own from what Kafka still has.
+        # A pod that passes this limit is evicted, so keep it at twice archive.max_megabytes.
+        - {name: archive, emptyDir: {sizeLimit: 4Gi}}
 ---
 apiVersion: policy/v1
 kind: PodDisruptionBudget

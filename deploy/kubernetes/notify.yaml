@@ -28,6 +28,8 @@ spec:
               valueFrom: {secretKeyRef: {name: tracker-secrets, key: TRACKER_NOTIFY__WEBHOOK}}
             - name: TRACKER_NOTIFY__AUTHORIZATION
               valueFrom: {secretKeyRef: {name: tracker-secrets, key: TRACKER_NOTIFY__AUTHORIZATION, optional: true}}
+            - name: TRACKER_HTTP__TOKEN  # to read the digest
+              valueFrom: {secretKeyRef: {name: tracker-secrets, key: TRACKER_HTTP__TOKEN, optional: true}}
           ports: [{name: http, containerPort: 8083}]
           startupProbe: {httpGet: {path: /livez, port: http}, periodSeconds: 5, timeoutSeconds: 5, failureThreshold: 60}
           livenessProbe: {httpGet: {path: /livez, port: http}, periodSeconds: 10, timeoutSeconds: 5}

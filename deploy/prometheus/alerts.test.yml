@@ -23,6 +23,15 @@ tests:
       - {expr: *firing, eval_time: 1m, exp_samples: []}
       - {expr: *firing, eval_time: 12m, exp_samples: [{labels: '{alertname="TrackerBrokerLost"}', value: 1}]}
 
+  - name: a short outage of the archive's database, then a long one
+    interval: 1m
+    input_series:
+      - *active
+      - {series: tracker_archive_age_seconds, values: 0+60x10 0+60x50}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 10m, exp_samples: []}
+      - {expr: *firing, eval_time: 50m, exp_samples: [{labels: '{alertname="TrackerArchiveBehind"}', value: 1}]}
+
   - name: one restart, then many
     interval: 1m
     input_series:

@@ -73,6 +73,12 @@ groups:
         labels: {severity: warning}
         annotations: {summary: "{{ $labels.instance }} restored another model than the one saved. Its log has the details."}
 
+      - alert: TrackerArchiveBehind
+        expr: tracker_archive_age_seconds > 1800
+        for: 5m
+        labels: {severity: warning}
+        annotations: {summary: "The archive of {{ $labels.instance }} lacks the latest texts and erasures. Tracking goes on."}
+
       - alert: TrackerWebhookFailing
         expr: increase(tracker_webhook_failures_total[10m]) > 0 unless on (job, instance) increase(tracker_notifications_total{outcome="sent"}[10m]) > 0
         for: 5m

@@ -43,7 +43,7 @@ def test_compose_and_prometheus_use_real_settings_and_ports():
     ours = {name: service for name, service in services.items() if "build" in service}
     assert len(ours) == len(scraped)
     for name, service in ours.items():
-        environment = {key: re.sub(r"\$\{.*\}", "", value) for key, value in service["environment"].items()}
+        environment = {key: re.sub(r"\$\{\w+:-(.*)\}", r"\1", value) for key, value in service["environment"].items()}
         [server] = load_config(environment=environment).kafka.servers
         assert f"://{server}" in services["kafka"]["environment"]["KAFKA_ADVERTISED_LISTENERS"]
         port = str(PORTS[service["command"][0]])
@@ -82,7 +82,17 @@ def test_each_pod_gets_only_its_own_secrets():
                     assert source["key"] == variable["name"]
                     readers.setdefault(source["key"], set()).add(container["name"])
     assert readers.keys() == load(KUBERNETES / "secret.example.yaml")["stringData"].keys()
-    assert (readers["TRACKER_NOTIFY__WEBHOOK"], readers["TRACKER_HTTP__TOKEN"]) == ({"notify"}, {"daemon"})
+    assert (readers["TRACKER_NOTIFY__WEBHOOK"], readers["TRACKER_HTTP__TOKEN"]) == ({"notify"}, {"daemon", "notify"})
+    assert readers["TRACKER_HTTP__WRITE_TOKEN"] == readers["TRACKER_ARCHIVE__URL"] == {"daemon"}
+
+
+def test_the_daemon_has_a_volume_with_room_for_its_archive():
+    [folder] = re.findall(r"STATE_DIRECTORY=(\S+)", (DEPLOY / "Dockerfile").read_text())
+    assert f"archive:{folder}" in load(DEPLOY / "compose.yaml")["services"]["daemon"]["volumes"]
+    pod = next(yaml.safe_load_all((KUBERNETES / "daemon.yaml").read_text()))["spec"]["template"]["spec"]
+    assert {"name": "archive", "mountPath": folder} in pod["containers"][0]["volumeMounts"]
+    [limit] = (each["emptyDir"]["sizeLimit"] for each in pod["volumes"] if each["name"] == "archive")
+    assert int(limit.removesuffix("Gi")) * 1000 >= 2 * load_config(KUBERNETES / "config.yaml").archive.max_megabytes
 
 
 def test_systemd_accepts_the_unit(tmp_path):

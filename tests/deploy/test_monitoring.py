@@ -21,7 +21,8 @@ DASHBOARD = (DEPLOY / "grafana/dashboards/tracker.json").read_text()
 def jobs(broker, tmp_path_factory):
     """A daemon that has topics, and a notifier."""
     with local_webhook() as webhook:
-        deployment = Deployment(broker, tmp_path_factory.mktemp("monitored"), {"notify.webhook": webhook.url})
+        settings = {"notify.webhook": webhook.url, "archive.enabled": True}
+        deployment = Deployment(broker, tmp_path_factory.mktemp("monitored"), settings)
         with deployment.running() as daemon, deployment.running(main=run_notify) as notifier:
             deployment.send(ticket_texts(1000))
             deployment.catch_up()
