@@ -6,10 +6,13 @@ from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
+from msgspec.json import encode
 
 from tests.archive.support import bytes_of
+from tests.broker import free_ports, wait_until
 from tests.cli.test_archive_commands import final_topics, listed, tracker
-from tests.cli.test_replay import LINES, records, replay
+from tests.cli.test_replay import LINES, records, replay, start
+from tests.webhook import local_webhook
 from tracker.errors import UserError
 
 THEIRS = [
@@ -78,3 +81,55 @@ def test_a_folder_of_format_1_can_be_changed(tmp_path):
     example = records(out.parent, "events.jsonl")[0]["data"]["examples"][0]
     tracker("erase", out, "--id", example["id"], "--yes")
     assert json.dumps(example["text"]) not in (out / "events.jsonl").read_text()
+
+
+def test_an_example_that_only_the_events_file_still_has_is_erased(tmp_path):
+    replay(tmp_path, LINES[:700], "--no-archive")
+    path = tmp_path / "out" / "events.jsonl"
+    example = records(tmp_path, path.name)[0]["data"]["examples"][0]
+    # As if the model had forgotten that text: the file keeps its size.
+    forgotten = example | {"id": "x" * len(example["id"]), "text": "z" * len(example["text"].encode())}
+    path.write_bytes(path.read_bytes().replace(encode(example), encode(forgotten), 1))
+    assert "Erased 1 text" in tracker("erase", path.parent, "--id", forgotten["id"], "--yes").stdout
+    assert forgotten["text"] not in path.read_text()
+
+
+def test_a_served_pipe_takes_commands_and_posts_alarms(tmp_path):
+    (port,) = free_ports(1)
+    url, theirs = f"http://127.0.0.1:{port}", [json.dumps(each).encode() + b"\n" for each in THEIRS]
+
+    def send(lines, total):
+        process.stdin.writelines(lines)
+        process.stdin.flush()
+        wait_until(lambda: assignments.exists() and f'"id":"{total}"' in assignments.read_text())
+
+    assignments = tmp_path / "out" / "assignments.jsonl"
+    options = "--serve", f"--set=http.port={port}", "--set=notify.format=cloudevents", "--set=notify.types=merged"
+    with local_webhook() as hook, start(tmp_path, *options, "--webhook", hook.url) as process:
+        try:
+            send(LINES[:700], 700)
+            tracker("watches", "add", url, "quokkas", "--every-hit")
+            tracker("topic", "rename", url, 1, "Our own name")
+            send([*theirs[:2], *LINES[700:800]], 802)
+            wait_until(lambda: [post.body["data"].get("watch") for post in hook.posts].count("quokkas") == 2)
+            assert "Erased 2 texts" in tracker("erase", url, "--author", "ann", "--yes").stdout
+        finally:
+            process.kill()
+    assert b"anzibar" not in bytes_of(tmp_path / "out")
+    replay(tmp_path, LINES[800:900], "--resume")
+    assert len(listed("texts", tmp_path / "out")) == 900
+    assert "Our own name" in [each["label"] for each in listed("topics", tmp_path / "out")]
+
+
+def test_a_replay_posts_only_when_asked_to(tmp_path):
+    settings = "--set=watches.all=the", "--set=watches.all.every_hit=true", "--set=notify.format=cloudevents"
+    with local_webhook() as hook:
+        options = *settings, f"--set=notify.webhook={hook.url}", "--overwrite"
+        assert "only with --notify" in replay(tmp_path, LINES[:20], *options).stderr
+        assert not hook.posts
+        result = replay(tmp_path, LINES[:20], *options, "--notify")
+    alarms = [each for each in records(tmp_path, "events.jsonl") if each["type"] == "tracker.watch.hit"]
+    assert alarms and [post.body for post in hook.posts] == alarms
+    assert f"Posted {len(alarms)} message" in result.stderr
+    with pytest.raises(UserError, match="No webhook"):
+        replay(tmp_path, LINES[:20], "--notify", "--overwrite")

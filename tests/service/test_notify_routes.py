@@ -51,15 +51,14 @@ def test_every_route_that_fits_gets_an_event_and_the_plain_webhook_the_rest():
     assert [digest_routes(stream, config.notify) for stream in ("eu", "us")] == [["eu"], [""]]
 
 
-def test_without_kafka_hits_have_no_cooldown_and_muted_or_old_topics_stay_quiet(caplog):
+def test_without_kafka_hits_have_no_cooldown_old_texts_count_and_muted_topics_stay_quiet():
     old = event(2, time=datetime(2020, 1, 1, tzinfo=UTC))
     with local_webhook() as hook:
         with Announcer(configured(webhook=hook.url, format="cloudevents", min_severity="low").notify) as announcer:
             announcer.offer([*hits("Acme is down", "Acme again"), event(1), event(1), old])
             announcer.offer([event(3, severity="low", muted=True)])
-        assert [post.body["data"]["label"] for post in hook.posts] == ["acme", "acme", "checkout, E5031"]
+        assert [post.body["data"]["label"] for post in hook.posts] == ["acme", "acme", *["checkout, E5031"] * 2]
         assert hook.posts[0].body["link"].endswith("watch=acme")
-    assert "1 alarm(s) were not posted" in caplog.text
 
 
 def test_a_webhook_that_is_down_holds_up_neither_another_nor_the_end(monkeypatch, caplog):

@@ -21,13 +21,15 @@ from tracker.cli.options import (
     settings,
     tell,
 )
-from tracker.cli.terminal import err, progress
+from tracker.cli.terminal import counted, err, progress
 
 if TYPE_CHECKING:
+    from tracker.commands import Command, Receipt
     from tracker.config import Config
     from tracker.files.reader import Batch
     from tracker.records import Update
-    from tracker.service.folder import Folder
+    from tracker.service.notify.direct import Announcer
+    from tracker.service.replay import Replay
     from tracker.web.metrics import Metrics
 
 
@@ -44,6 +46,8 @@ def command(
     report: Annotated[bool, typer.Option(help="Write report.html.")] = True,
     archive: Annotated[bool, typer.Option(help="Keep the texts, to list, search and break down.")] = True,
     serve: Annotated[bool, typer.Option("--serve", help="Serve the live dashboard, until Ctrl-C.")] = False,
+    notify: Annotated[bool, typer.Option("--notify", help="Post the alarms to the settings' webhooks.")] = False,
+    webhook: Annotated[str | None, typer.Option(metavar="URL", help="Post the alarms here. Or file:PATH.")] = None,
     text: TextField = None,
     time_field: TimeField = None,
     id_field: IdField = None,
@@ -59,7 +63,7 @@ def command(
     if resume and overwrite:
         raise typer.BadParameter("--resume keeps the earlier run and --overwrite replaces it: choose one.")
     flags = field_flags(text, time_field, id_field, author, keep) | {"archive.enabled": None if archive else False}
-    loaded = settings(config, overrides, flags)
+    loaded = settings(config, overrides, flags | {"notify.webhook": webhook})
 
     from tracker.cli.summary import print_summary
     from tracker.files.reader import Reader
@@ -76,7 +80,8 @@ def command(
 
         replay = Replay(reader, results, loaded, resume)
         stack.callback(replay.folder.close)
-        metrics = _serve(loaded, replay.folder, stack) if serve else None
+        announcer = _announcer(loaded, serve, stack) if notify or webhook else None
+        metrics = _serve(loaded, replay, stack) if serve else None
         with progress() as bar:
             task = bar.add_task("Starting (the first run compiles)", total=reader.size)
             warm_up(weighing=serve)
@@ -87,6 +92,8 @@ def command(
             def observe(update: "Update", batch: "Batch") -> None:
                 news = f"{replay.tally.texts:,} texts, {replay.tally.events['emerged']:,} topics"
                 bar.update(task, completed=replay.ordered.position, description=news)
+                if announcer:
+                    announcer.offer(update.events)
                 if metrics:
                     metrics.settled(replay.tracker)
                     metrics.published(update)
@@ -102,23 +109,43 @@ def command(
         print_summary(replay, reader, results, seconds)
         if replay.tally.interrupted:
             raise typer.Exit(exits.INTERRUPTED)
+        if announcer:
+            err.print(f"Posted {counted(announcer.finish(), 'message')}.")
+        elif loaded.notify.webhook or loaded.notify.routes:
+            tell("No alarm was posted: a replay does that only with --notify.")
         if metrics:
             metrics.health.state = "finished"
             _wait_for_a_signal()
     raise typer.Exit(exits.SOME_REJECTED if replay.tally.rejected else 0)
 
 
-def _serve(config: "Config", folder: "Folder", stack: ExitStack) -> "Metrics":
+def _announcer(config: "Config", is_served: bool, stack: ExitStack) -> "Announcer":
+    from msgspec.structs import replace
+
+    from tracker.service.notify.direct import Announcer
+
+    has_page = is_served or config.notify.dashboard_url != type(config.notify)().dashboard_url
+    return stack.enter_context(Announcer(config.notify if has_page else replace(config.notify, dashboard_url="")))
+
+
+def _serve(config: "Config", replay: "Replay", stack: ExitStack) -> "Metrics":
+    from tracker.records import Update
     from tracker.web.health import Health
     from tracker.web.metrics import Metrics
     from tracker.web.site import serve
 
-    metrics = Metrics(Health())
+    def submit(command: "Command") -> "Receipt":
+        with folder.lock:
+            receipt = replay.submit(command)
+            metrics.settled(folder.tracker)
+            metrics.published(Update(receipt.events, []))
+        return receipt
+
+    metrics, folder = Metrics(Health()), replay.folder
     metrics.health.state = "active"
     metrics.settled(folder.tracker)
-    stack.enter_context(
-        serve(config.http, metrics, lambda: [folder.tracker], folder.served_archive if config.archive.enabled else None)
-    )
+    archive = folder.served_archive if config.archive.enabled else None
+    stack.enter_context(serve(config.http, metrics, lambda: [folder.tracker], archive, submit))
     return metrics
 
 

@@ -31,16 +31,20 @@ def send_command(source: str, command: Command, token: str = "") -> Receipt:
     if is_url(source):
         return Remote(source, token).post("commands", command, Receipt)
     with _folder(source) as folder:
-        folder.open()
-        if isinstance(command, Erase):
-            receipt = _erase(folder, command)
-        else:
-            folder.write(outcome := folder.tracker.apply(command))
-            receipt = Receipt(outcome.events)
-        folder.save()
-        if folder.results.report.exists():
-            folder.write_report()
-        return receipt
+        return change_folder(folder, command)
+
+
+def change_folder(folder: "Folder", command: Command) -> Receipt:
+    folder.open()
+    if isinstance(command, Erase):
+        receipt = _erase(folder, command)
+    else:
+        folder.write(outcome := folder.tracker.apply(command))
+        receipt = Receipt(outcome.events)
+    folder.save()
+    if folder.results.report.exists():
+        folder.write_report()
+    return receipt
 
 
 def watches_of(source: str, stream: str | None, token: str = "") -> list[Watch]:
@@ -65,8 +69,12 @@ def _folder(source: str) -> Iterator["Folder"]:
 def _erase(folder: "Folder", command: Erase) -> Receipt:
     """The archive comes last: after a crash it still knows the author's texts, so the command can be given again."""
     results, archive = folder.results, folder.archive
-    archived = archive.texts_of(command.stream, command.ids, command.authors) if archive else []
-    outcome = folder.tracker.apply(command, archived)
+    folder.save()  # a replay may have read on since its checkpoint
+    archived = _quoted(results, command)
+    for text in archive.texts_of(command.stream, command.ids, command.authors) if archive else ():
+        archived[text.stream, text.id] = text
+    texts = list(archived.values())
+    outcome = folder.tracker.apply(command, texts)
     by_stream = {each.stream: each for each in outcome.erased}
 
     def scrubbed(line: bytes) -> bytes:
@@ -80,9 +88,21 @@ def _erase(folder: "Folder", command: Erase) -> Receipt:
     results.rewrite(EVENTS, scrubbed)
     results.rewrite(REJECTED, partial(_without_content, _as_whole_value([*command.ids, *command.authors])))
     folder.write(outcome)
-    for erasure in erasures(command, outcome, archived):
+    for erasure in erasures(command, outcome, texts):
         folder.write(Update([], []), erasure=erasure)
-    return Receipt(outcome.events, max(sum(each.texts for each in outcome.erased), len(archived)))
+    return Receipt(outcome.events, max(sum(each.texts for each in outcome.erased), len(texts)))
+
+
+def _quoted(results: Results, command: Erase) -> dict[tuple[str, str], Text]:
+    """The named texts that events quote. The model has forgotten old ones, and there may be no archive."""
+    from tracker.archive.from_results import records_in
+
+    ids, found = set(command.ids), {}
+    for events in records_in(results.folder / EVENTS, Event) if ids else ():
+        for data in (event.data for event in events if command.stream in (None, event.data.stream)):
+            for each in (each for each in data.examples if each.id in ids):
+                found[data.stream, each.id] = Text(each.text or "", each.id, each.time, data.stream)
+    return found
 
 
 def erasures(command: Erase, outcome: "Outcome", archived: Sequence[Text]) -> list[Erasure]:

@@ -5,6 +5,7 @@ can go.
 """
 
 from collections.abc import Sequence
+from threading import RLock
 from typing import TYPE_CHECKING, Self
 
 import msgspec
@@ -42,6 +43,7 @@ class Folder:
         self.results, self.tracker, self.place, self._keeps_texts = results, tracker, place, keeps_texts
         self._scribe: Scribe | None = None
         self._is_open = False
+        self.lock = RLock()  # held while the tracker is ahead of the files, as commands come from other threads
 
     @classmethod
     def resumed(cls, results: Results, config: Config | None, keeps_texts: bool) -> Self:
@@ -117,7 +119,8 @@ class Folder:
     def write_report(self) -> None:
         from tracker.web.page import write_report
 
-        write_report(self.tracker, self.results.report, self.place.title, self.archive)
+        with self.lock:
+            write_report(self.tracker, self.results.report, self.place.title, self.archive)
 
     def _realign(self, archive: "Archive") -> None:
         """With the checkpoint, where the archive is new, or ahead after a crash."""

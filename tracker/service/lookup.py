@@ -19,8 +19,8 @@ from tracker.archive.sources import is_url, open_source
 from tracker.commands import Command, Receipt
 from tracker.errors import UserError
 from tracker.files.results import REPORT
-from tracker.records import Event
-from tracker.service.changes import send_command
+from tracker.records import Event, Watch
+from tracker.service.changes import send_command, watches_of
 from tracker.web.links import topic_link
 
 TOPIC_COLUMNS = ["topic", *TopicTrend.__struct_fields__[1:]]
@@ -75,14 +75,21 @@ class Lookup:
 
     def apply(self, command: Command) -> Receipt:
         """Change the folder or the running tracker. For the second, `token` must be its `http.write_token`."""
-        if not self._source:
-            raise UserError("Give the command to the tracker itself.")
-        source, token = self._source
+        source, token = self._named_source()
         self._archive.close()
         try:
             return send_command(source, command, token)
         finally:
             self._archive = open_source(source, token)
+
+    def watches(self, stream: str | None = None) -> list[Watch]:
+        source, token = self._named_source()
+        return watches_of(source, stream, token)
+
+    def _named_source(self) -> tuple[str, str]:
+        if not self._source:
+            raise UserError("The archive alone can't do that. Ask the tracker itself.")
+        return self._source
 
     def texts_frame(self, library: Library | None = None, **filters: Any) -> Any:
         """A row for each text, with its final topic."""

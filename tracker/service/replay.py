@@ -15,6 +15,7 @@ from pathlib import Path
 import msgspec
 
 from tracker.api import Tracker
+from tracker.commands import Command, Receipt
 from tracker.config import Config
 from tracker.errors import RecordError, UserError
 from tracker.files.fields import whole
@@ -22,6 +23,7 @@ from tracker.files.order.ordered import Ordered
 from tracker.files.reader import Batch, Reader, Rejection
 from tracker.files.results import Results
 from tracker.records import Update
+from tracker.service.changes import change_folder
 from tracker.service.folder import Folder, Place
 
 CHECKPOINT_SECONDS = 60
@@ -80,15 +82,24 @@ class Replay:
                     "Mend the cause, then go on with --resume or start again with --overwrite."
                 ) from None
             else:
-                self._publish(self.tracker.finish(), Batch([], [], [], []), observe)
-                self._place.unfinished = None
+                with self.folder.lock:
+                    self._publish(self.tracker.finish(), Batch([], [], [], []), observe)
+                    self._place.unfinished = None
             self._save()
+
+    def submit(self, command: Command) -> Receipt:
+        """From another thread. It is carried out between two batches, and saved."""
+        with self.folder.lock:
+            if self.tally.texts:
+                self._place.sorting = self.ordered.sorting
+            return change_folder(self.folder, command)
 
     def _read(self, observe: Observer) -> None:
         batches = self.ordered.batches(self._place.records_before + 1, self._place.records)
         saved = time.monotonic()
         while batch := self._signals.wait_for(lambda: next(batches, None)):
-            self._publish(*self._feed(batch), observe)
+            with self.folder.lock:
+                self._publish(*self._feed(batch), observe)
             if self.tally.texts and time.monotonic() - saved > CHECKPOINT_SECONDS:
                 self._save()
                 saved = time.monotonic()
@@ -123,8 +134,9 @@ class Replay:
         observe(update, batch)
 
     def _save(self) -> None:
-        self._place.sorting = self.ordered.sorting
-        self.folder.save()
+        with self.folder.lock:
+            self._place.sorting = self.ordered.sorting
+            self.folder.save()
 
 
 class _Signals:

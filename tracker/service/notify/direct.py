@@ -3,7 +3,6 @@
 import logging
 import math
 import time
-from collections import Counter
 from collections.abc import Iterable
 from queue import Queue
 from threading import Event as Flag
@@ -11,8 +10,10 @@ from threading import Thread
 from typing import Self
 
 import msgspec
+from msgspec.structs import replace
 
 from tracker.config.notify import NotifyConfig
+from tracker.config.values import Duration
 from tracker.records import Event
 from tracker.service.notify.bodies import event_body
 from tracker.service.notify.courier import Counters, Courier
@@ -26,62 +27,53 @@ _PATIENCE = 15.0  # at the end, for a webhook that takes nothing
 
 
 class Announcer:
-    """With no webhook in the settings it does nothing. Leaving it waits for what is still to be posted."""
+    """A file's texts are seldom fresh, so an alarm's age counts from when it is offered."""
 
     def __init__(self, config: NotifyConfig) -> None:
-        counters = Counters()
-        couriers = (Courier(route, each, counters, Flag()) for route, each in destinations(config).items())
-        self._lines = [_Line(config, courier) for courier in couriers]
+        counters, chosen = Counters(), destinations(config) or {"": config}
+        self._lines = [_Line(config, Courier(route, each, counters, Flag())) for route, each in chosen.items()]
 
     def offer(self, events: Iterable[Event]) -> None:
         """It never waits."""
-        for event in events if self._lines else ():
+        for event in events:
             for line in self._lines:
                 line.offer(event)
 
-    @property
-    def outcomes(self) -> Counter[str]:
-        """How many posts were `sent`, `undelivered` or `too_old`."""
-        outcomes = sum((line.outcomes for line in self._lines), Counter[str]())
-        outcomes["undelivered"] = outcomes.pop("offered", 0) - outcomes["sent"]
-        return outcomes
+    def finish(self, patience: float | None = None) -> int:
+        """Wait for what is still to be posted. Gives how many posts got through."""
+        lines, self._lines = self._lines, []
+        for line in lines:
+            line.close(_PATIENCE if patience is None else patience)
+        if lost := sum(line.offered - line.sent for line in lines):
+            log.warning("%d alarm(s) did not reach the webhook", lost)
+        return sum(line.sent for line in lines)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, failure: object, *_: object) -> None:
-        for line in self._lines:
-            line.close(0 if failure else _PATIENCE)
-        outcomes = self.outcomes
-        if outcomes["undelivered"]:
-            log.warning("%d alarm(s) did not reach the webhook", outcomes["undelivered"])
-        if outcomes["too_old"]:
-            log.warning(
-                "%d alarm(s) were not posted, as their texts are older than notify.max_age. "
-                "To post those of any age, add --set notify.max_age=0s",
-                outcomes["too_old"],
-            )
+        self.finish(0 if failure else None)
 
 
 class _Line:
     """One webhook's queue and thread."""
 
     def __init__(self, config: NotifyConfig, courier: Courier) -> None:
-        self._config, self._courier, self._filter = config, courier, EventFilter(config, route=courier.route)
+        self._config, self._courier = config, courier
+        self._filter = EventFilter(replace(config, max_age=Duration("0s")), route=courier.route)
         self._waiting: Queue[tuple[Event, float] | None] = Queue()
-        self.outcomes = Counter(sent=0)
+        self.offered = self.sent = 0
         self._thread = Thread(target=self._post, name="webhook", daemon=True)
         self._thread.start()
 
     def offer(self, event: Event) -> None:
         now = time.time()
-        if skip := self._filter.reason_to_skip(event, now, now):
-            self.outcomes[skip] += 1
+        if self._filter.reason_to_skip(event, now, now):
             return
         self._filter.sent(event, now)
-        self.outcomes["offered"] += 1
+        self.offered += 1
         if self._waiting.qsize() < _WAITING:
-            self._waiting.put((event, self._filter.deadline(event, now)))
+            self._waiting.put((event, now + (self._config.max_age.seconds or math.inf)))
 
     def close(self, patience: float) -> None:
         self._waiting.put(None)
@@ -98,4 +90,4 @@ class _Line:
             if reason := self._courier.deliver(body, deadline):
                 log.log(logging.DEBUG if self._courier.stop.is_set() else logging.ERROR, "An alarm is lost: %s", reason)
             else:
-                self.outcomes["sent"] += 1
+                self.sent += 1
