@@ -6,6 +6,7 @@ A command that asks for what is already so changes nothing, so it is safe to sen
 
 import operator
 import unicodedata
+from hashlib import blake2b
 from typing import Annotated
 
 import msgspec
@@ -60,6 +61,11 @@ class Erase(_Command, tag="erase"):
     ids: Keys = []
     authors: Keys = []
 
+    @property
+    def author_forms(self) -> list[str]:
+        """A model can pass between a replay, which reads authors' names, and the daemon, which reads their keys."""
+        return [*self.authors, *map(author_key, self.authors)]
+
 
 class AddWatch(_Command, tag="add-watch"):
     """Count the texts that match a search or are like some examples. It replaces a watch of the same name."""
@@ -78,6 +84,11 @@ class RemoveWatch(_Command, tag="remove-watch"):
 
 TopicCommand = Rename | Merge | Unmerge | Mute | Unmute
 Command = TopicCommand | Erase | AddWatch | RemoveWatch
+
+
+def author_key(author: str) -> str:
+    """What stands for an author in the daemon."""
+    return blake2b(author.encode(), digest_size=8).hexdigest()
 
 
 def checked(command: Command) -> Command:

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
 from tests.archive.support import bytes_of, day, delivery, event, ids, numbered
 from tests.text.test_search import CASES
@@ -205,6 +206,28 @@ def test_an_erased_text_leaves_no_trace(archive, location):
     assert [each.keywords for each in archive.all_topics(TrendsQuery())] == [["refund"]]
     if isinstance(location, Path):
         assert not any(word in bytes_of(location.parent).lower() for word in (b"anzibar", b"ylophone", b"quixote"))
+
+
+def test_examples_whose_authors_nobody_can_tell_go_with_an_author(archive):
+    kept, pruned = Text("Still here", "kept", day(2), author="bob"), Text("Long gone", "pruned", day(1))
+    before, after = (event("emerged", topic, quoted=[pruned, kept]) for topic in (1, 2))
+
+    def quoted():
+        return [[each.id for each in told.data.examples] for told in archive.all_events(PastEventsQuery())]
+
+    archive.store(delivery([(kept, 1)], [before]))
+    archive.store(delivery(events=[after], doubted={after.id}))
+    assert quoted() == [["pruned", "kept"], ["kept"]]
+    archive.store(delivery(erasure=Erasure(None, authors=["ann"], doubts=True)))
+    assert quoted() == [["kept"], ["kept"]]
+    assert [each.headline for each in archive.all_topics(TrendsQuery())] != ["Long gone"]
+
+
+def test_an_event_is_kept_though_a_restored_model_has_used_its_id_before(archive):
+    first = event("changed", 1, time=day(1))
+    archive.store(delivery(numbered(1, 2), [first]))
+    archive.store(delivery(events=[replace(event("merged", 1, time=day(2), into=2), id=first.id)]))
+    assert ids(archive, topic=2) == ["1", "2"]
 
 
 def test_stricter_settings_reach_what_is_stored(location):

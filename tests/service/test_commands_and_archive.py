@@ -86,7 +86,7 @@ def test_commands_and_a_postgresql_archive_come_through_a_kill_exactly_once(depl
     assert deployment.published() == as_published(whole)
 
 
-def test_an_erased_author_is_in_no_saved_state_and_comes_back_with_no_rebuild(deployment, tmp_path):
+def test_an_erased_author_is_in_no_saved_state_and_comes_back_with_no_rebuild_or_backup(deployment, tmp_path):
     secret = [Text(f"Zanzibar quokka {word}", word, TEXTS[700].timestamp, STREAM, "ann") for word in ("kiln", "yurt")]
     later = Text("Ann writes again", "later", TEXTS[700].timestamp, STREAM, "ann")
     deployment.settings |= {"archive.enabled": True, "watches.q": "quokka", "watches.q.every_hit": True}
@@ -101,6 +101,8 @@ def test_an_erased_author_is_in_no_saved_state_and_comes_back_with_no_rebuild(de
     with deployment.running({"archive.url": f"sqlite:///{tmp_path}/first.sqlite"}) as daemon:
         deployment.send([*TEXTS[:700], *secret])
         wait_until(lambda: "Zanzibar" in daemon.get("/api/archive/events?limit=1000")[1], 30)
+        with StateAdmin.open(deployment.config()) as admin:
+            backup = admin.export()
         receipt = command(daemon, Erase(authors=["ann"]))
         assert (receipt.erased, receipt.archive_pending) == (2, False)
         deployment.send([later])
@@ -113,6 +115,9 @@ def test_an_erased_author_is_in_no_saved_state_and_comes_back_with_no_rebuild(de
         assert_is_gone(daemon)
 
     with StateAdmin.open(deployment.config()) as admin:
+        assert b"anzibar" in stored(Tracker.from_checkpoint(backup, deployment.config()))
+        admin.replace(backup, announce=True, rewind=False)
+        assert b"anzibar" not in stored(Tracker.from_checkpoint(admin.export(), deployment.config()))
         admin.replace(None, announce=True, rewind=True)
         with deployment.running({"archive.enabled": False}):
             deployment.catch_up()

@@ -28,6 +28,7 @@ class Erasure(Struct, frozen=True):
     ids: list[str] = []
     authors: list[str] = []  # as in `Text.author`
     keywords: Container[str] = ()  # that only they had. The archive finds those itself, where it holds the texts
+    doubts: bool = False  # with authors: examples go too whose texts are no longer there to tell who wrote them
 
 
 class Delivery(Struct, kw_only=True):
@@ -39,6 +40,7 @@ class Delivery(Struct, kw_only=True):
     topics: list[Topic] = []  # to refresh labels, which drift between events
     themes: list[Theme] = []  # the same, for the themes of `topics`
     erasure: Erasure | None = None
+    doubted: Container[str] = ()  # ids of events that keep only the examples whose texts are in the archive
     marks: dict[str, int] = {}  # the sender's notes of how far it has got
 
 

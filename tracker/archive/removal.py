@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import cache
+from itertools import chain
 from typing import Any
 
 import sqlalchemy as sql
@@ -11,9 +12,9 @@ from sqlalchemy import ColumnElement, Table
 from tracker.archive import catalogue, meanings
 from tracker.archive.messages import Erasure
 from tracker.archive.rows import author_hash, field_word, indexed, shown_as, size_of
-from tracker.archive.schema import SPAN_BITS, events, spans, storable, texts, topics
+from tracker.archive.schema import SPAN_BITS, as_microseconds, events, spans, storable, texts, topics
 from tracker.archive.shelves import Shelf
-from tracker.archive.writing import decode_event, encode_event, widen_spans
+from tracker.archive.writing import decode_event, encode_event, missing, widen_spans
 from tracker.config.text import TextConfig
 from tracker.records import Event, Example, Standout, Text
 from tracker.text.search import Phrase, words_of
@@ -101,8 +102,9 @@ def rewind(shelf: Shelf, last_text: int, last_event: int, origin: int) -> None:
 def erase(shelf: Shelf, erasure: Erasure) -> None:
     """The texts, the examples that quote them, and the keywords that no other text has."""
     rows = named_by(shelf, erasure)
+    strays = _strays(shelf) if erasure.authors and erasure.doubts else ()
     delete_texts(shelf, rows)
-    ids = {*erasure.ids, *(row.id for row in rows)}
+    ids = {*erasure.ids, *strays, *(row.id for row in rows)}
     their_words = {word for row in rows for word in words_of(row.text or "")}
     their_values = {word for row in rows for word in indexed(None, row.fields).split()}
 
@@ -130,6 +132,18 @@ def erase(shelf: Shelf, erasure: Erasure) -> None:
 
     _rewrite(shelf, example, stays, is_held)
     shelf.save()
+
+
+def _strays(shelf: Shelf) -> set[str]:
+    """The ids of examples that have outlasted their texts."""
+    first_span = spans.c.span.between(shelf.start >> SPAN_BITS, shelf.end >> SPAN_BITS)
+    whole_from = shelf.run(sql.select(spans.c.latest).where(first_span).order_by(spans.c.span).limit(1)).scalar()
+    quoted = chain(
+        (each for chunk in chunks(shelf, events) for row in chunk for each in decode_event(row.body).data.examples),
+        filter(None, (facts.headline for facts in catalogue.facts_where(shelf).values())),
+    )
+    old = {each.id for each in quoted if whole_from is None or (as_microseconds(each.time) or 0) <= whole_from}
+    return missing(shelf, old)
 
 
 def redact(shelf: Shelf, config: TextConfig) -> None:

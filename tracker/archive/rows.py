@@ -1,7 +1,7 @@
 """A delivery's texts as the rows that they become. This needs no database, so it can overlap with writing."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from functools import lru_cache
 from hashlib import blake2b
 from typing import Any, NamedTuple, TypeVar
@@ -41,6 +41,7 @@ class Part(NamedTuple):
     current: list[Topic]
     theme_labels: dict[int, str]
     position: int | None
+    doubted: Container[str]
 
 
 def parts_of(delivery: Delivery, config: TextConfig, keeper: MeaningKeeper) -> dict[str, Part]:
@@ -68,6 +69,7 @@ def parts_of(delivery: Delivery, config: TextConfig, keeper: MeaningKeeper) -> d
             current=topics[name],
             theme_labels={theme.id: theme.label for theme in themes[name]},
             position=delivery.positions.get(name),
+            doubted=delivery.doubted,
         )
     return parts
 

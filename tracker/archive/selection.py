@@ -107,7 +107,8 @@ def _members_of(shelf: Shelf, theme: int) -> list[int]:
 
 def _raisers_of(shelf: Shelf, alarm: str) -> list[int]:
     """The keys of an event's examples, and of its topic's texts between the first of them and the event."""
-    row = shelf.run(events.select().where(events.c.id == storable(alarm), shelf.holds(events.c.key + 0))).first()
+    found = shelf.run(events.select().where(events.c.id == storable(alarm), shelf.holds(events.c.key + 0)))
+    row = max(found, key=lambda each: each.key, default=None)
     if not row:
         raise UnknownError("The archive has no such alarm. Give the `id` of its event.")
     event = decode_event(row.body)

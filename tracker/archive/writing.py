@@ -2,7 +2,7 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import repeat
 
 import msgspec
@@ -10,7 +10,7 @@ import sqlalchemy as sql
 
 from tracker.archive import catalogue, meanings
 from tracker.archive.rows import Part, size_of
-from tracker.archive.schema import SPAN_BITS, as_microseconds, events, spans, texts
+from tracker.archive.schema import SPAN_BITS, as_microseconds, events, spans, storable, texts
 from tracker.archive.shelves import Shelf
 from tracker.records import Event
 
@@ -30,9 +30,28 @@ def store_part(shelf: Shelf, part: Part, may_repeat: bool) -> None:
         _add_texts(shelf, part, new)
     elif part.position is not None and not part.ids:  # that of the last stored text
         shelf.origin = shelf.last_text - part.position
-    catalogue.learn(shelf, _add_events(shelf, part.events))
+    catalogue.learn(shelf, _add_events(shelf, _vouched(shelf, part)))
     catalogue.refresh(shelf, part.current, part.theme_labels)
     shelf.save()
+
+
+def missing(shelf: Shelf, ids: Collection[str]) -> set[str]:
+    """Those that no stored text has."""
+    named = shelf.database.among(texts.c.id, list(map(storable, ids))), shelf.holds(texts.c.key + 0)
+    stored = set(shelf.run(sql.select(texts.c.id).where(*named)).scalars()) if ids else set()
+    return {id for id in ids if storable(id) not in stored}
+
+
+def _vouched(shelf: Shelf, part: Part) -> list[Event]:
+    doubted = [event for event in part.events if event.id in part.doubted]
+    if not (gone := missing(shelf, {each.id for event in doubted for each in event.data.examples})):
+        return part.events
+    from tracker.topics.curation.scrubbing import scrubbed  # it loads Numba, which readers don't wait for
+
+    return [
+        scrubbed(event, gone.__contains__, lambda _: False) if event.id in part.doubted else event
+        for event in part.events
+    ]
 
 
 def _unseen(shelf: Shelf, part: Part) -> list[int]:
@@ -98,12 +117,11 @@ def _add_events(shelf: Shelf, given: list[Event]) -> list[tuple[Event, int]]:
     """The new ones, each with the key of the text that had been read last."""
     if not given:
         return []
-    by_id = {event.id: event for event in given}
-    stored = sql.select(events.c.id).where(
-        shelf.database.among(events.c.id, list(by_id)), shelf.holds(events.c.key + 0)
-    )
-    for id in shelf.run(stored).scalars():
-        del by_id[id]
+    # A model that was taken back to a backup gives some ids again.
+    by_id = {(event.id, event.kind, as_microseconds(event.time)): event for event in given}
+    named = shelf.database.among(events.c.id, [event.id for event in given]), shelf.holds(events.c.key + 0)
+    for row in shelf.run(sql.select(events.c.id, events.c.kind, events.c.time).where(*named)):
+        by_id.pop((row.id, row.kind, row.time), None)
     new = [(event, min(shelf.origin + event.data.position, shelf.last_text)) for event in by_id.values()]
     bodies = [encode_event(event).decode() for event, _ in new]
     rows = [

@@ -29,5 +29,11 @@ def command(
     named = [f"{what} {', '.join(given)}" for what, given in (("with the id", ids), ("by", authors)) if given]
     if not yes:
         typer.confirm(printable(f"Erase the texts {' and '.join(named)}? It can't be undone."), abort=True, err=True)
-    erased = send(source, config, overrides, "erase", stream=stream, ids=ids, authors=authors).erased
-    out.print(f"Erased {counted(erased, 'text')}." if erased else "No such text was found.")
+    receipt = send(source, config, overrides, "erase", stream=stream, ids=ids, authors=authors)
+    if receipt.archive_pending:
+        found = f"The model had {counted(receipt.erased, 'such text')}."
+        out.print(
+            f"The erasure is saved. {found} The archive is behind or down, and will erase its own when it follows."
+        )
+    else:
+        out.print(f"Erased {counted(receipt.erased, 'text')}." if receipt.erased else "No such text was found.")

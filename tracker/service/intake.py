@@ -1,6 +1,5 @@
 """Kafka records to texts, for the daemon and the analyze-worker."""
 
-import hashlib
 import logging
 import time
 from collections.abc import Callable
@@ -9,6 +8,7 @@ from datetime import UTC, datetime
 import msgspec
 from msgspec import Struct
 
+from tracker.commands import author_key
 from tracker.config import Config
 from tracker.config.input import FieldsConfig
 from tracker.errors import RecordError
@@ -97,10 +97,6 @@ class AnalyzedIntake:
 
     def _has_our_source(self, analyzer: str) -> bool:
         return analyzer == self._analyzer or Source.named_in(analyzer).agrees_with(Source.named_in(self._analyzer))
-
-
-def author_key(author: str) -> str:
-    return hashlib.blake2b(author.encode(), digest_size=8).hexdigest()
 
 
 def origin_header(topic_id: str, record: KafkaRecord) -> tuple[str, bytes]:

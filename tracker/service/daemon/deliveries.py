@@ -74,8 +74,10 @@ class Reader:
         for share in shares.values():
             yield from self._texts(share, marks)
         for step, moved in self._steps(events, marks):
-            told = [tombstones.scrub(event, record) for event, record in _decoded(step, records.Event)]
-            yield Delivery(update=Update(told, []), marks=moved)
+            read = list(_decoded(step, records.Event))
+            told = [tombstones.scrub(*each) for each in read]
+            doubted = {event.id for event, record in read if tombstones.may_have_author_in(event, record)}
+            yield Delivery(update=Update(told, []), doubted=doubted, marks=moved)
         for step, moved in self._steps(assignments, marks):
             yield Delivery(update=Update([], [each for each, _ in _decoded(step, Assignment)]), marks=moved)
 

@@ -60,7 +60,7 @@ class Desk:
     def _archived(self, command: Command) -> Sequence[Text]:
         if isinstance(command, Erase):
             with suppress(ArchiveUnavailableError):
-                return self._keeper.archive().texts_of(command.stream, command.ids, command.authors)
+                return self._keeper.archive().texts_of(command.stream, command.ids, command.author_forms)
         return ()
 
 

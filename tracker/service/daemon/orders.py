@@ -15,7 +15,6 @@ from tracker.kafka.membership import Share
 from tracker.records import DEFAULT_STREAM
 from tracker.service.daemon.archivist import Archivist
 from tracker.service.daemon.desk import Desk
-from tracker.service.intake import author_key
 from tracker.service.state.stored_model import StoredModel
 
 Models = Mapping[Share, StoredModel]
@@ -43,8 +42,6 @@ class Orders:
         if not (partitions := [partition for share in self._models() for partition in share.partitions]):
             raise _not_active()
         is_erasure, patient_until = isinstance(command, Erase), time.monotonic() + _PATIENCE
-        if isinstance(command, Erase):
-            command = replace(command, authors=list(map(author_key, command.authors)))
         try:
             with self._clients.consumer() as consumer:
                 ends = consumer.end_offsets(partitions)

@@ -17,7 +17,7 @@ from tracker.kafka.state import FORMAT, Saved, StateReader, command_record
 from tracker.kafka.topics import create_missing, describe
 from tracker.kafka.writer import Transactions
 from tracker.service.state import journal
-from tracker.service.state.replacement import Replacement, provenance
+from tracker.service.state.replacement import ERASED_AT, Replacement, provenance
 from tracker.service.state.restore import Restored, pending_commands, restore
 from tracker.storage.checkpoint import Checkpoint
 
@@ -60,7 +60,8 @@ class StateAdmin:
         return restored
 
     def export(self) -> Checkpoint:
-        parts = [self.restore(number, saved) for number, saved in self.parts().items() if saved.snapshot]
+        states = self.parts()
+        parts = [self.restore(number, saved) for number, saved in states.items() if saved.snapshot]
         if not parts:
             raise UserError(f"{self._topics.state} holds no model.")
         whole, *others = (part.tracker for part in parts)
@@ -69,7 +70,8 @@ class StateAdmin:
             whole.adopt(other, other.streams)
         # A model that has diverged has topics that were never announced, under ids that the daemon may yet give others.
         is_announced = not any(part.divergence for part in parts)
-        return whole.checkpoint(provenance(self._admin, self._topics.events) if is_announced else {})
+        extras = provenance(self._admin, self._topics.events) if is_announced else {}
+        return whole.checkpoint(extras | {ERASED_AT: max(saved.head.erased_at for saved in states.values())})
 
     def replace(self, checkpoint: Checkpoint | None, *, announce: bool, rewind: bool) -> dict[str, int]:
         """With None, the daemon starts a new model. Gives by how much each stream's topic ids were raised."""

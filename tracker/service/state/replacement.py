@@ -23,6 +23,8 @@ from tracker.storage.checkpoint import Checkpoint, CheckpointError
 
 _Births = dict[Key, object]
 
+ERASED_AT = "erased_at"  # in an export's extras: the time of the last erasure that it has had
+
 
 def provenance(admin: Timed, events_topic: str) -> dict[str, Any]:
     """An export's extras: where its topics were announced. Two clusters may have a topic of one name."""
@@ -50,9 +52,9 @@ class Replacement:
             writers = [stack.enter_context(closing(self._writer(number))) for number in numbers]
             remains = [self._reader.salvage(number) for number in numbers]
             next_ids = dict(sorted(chain.from_iterable(each.next_topic_ids.items() for each in remains)))
+            self._erase_again(tombstones := _salvaged(remains))
             shifts, events = self._take_over_ids(numbers, next_ids, announce)
             homes = _homes(list(next_ids), remains, self._shares)
-            tombstones = _salvaged(remains)
             if rewind:
                 self._forget_offsets()
             for number, writer in enumerate(writers):
@@ -73,6 +75,13 @@ class Replacement:
 
     def _writer(self, number: int) -> Transactions:
         return Transactions(self._clients, self._record_limit, f"{self._topics.state}-{number}")
+
+    def _erase_again(self, tombstones: Tombstones) -> None:
+        """Or a backup would bring back what has been erased since."""
+        if model := self._model:
+            for stream in model.streams:
+                for command in tombstones.commands_since(self._extras.get(ERASED_AT, 0), stream):
+                    model.apply(command)
 
     def _take_over_ids(
         self, numbers: range, next_ids: dict[str, int], announce: bool

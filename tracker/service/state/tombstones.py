@@ -2,7 +2,7 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from hashlib import blake2b
 
 import msgspec
@@ -10,13 +10,15 @@ import zstandard
 from msgspec import Struct
 
 from tracker.archive.messages import Erasure
-from tracker.commands import Erase
+from tracker.commands import Erase, author_key
 from tracker.kafka.offsets import is_another_topic
 from tracker.kafka.reading import KafkaRecord
 from tracker.kafka.state import WAY_OUT, Head
 from tracker.records import Event, Text
 from tracker.storage.checkpoint import CheckpointError
 from tracker.topics.curation.scrubbing import Erased, scrubbed
+
+_COMMAND_KEYS = 10_000
 
 
 class Tombstone(Struct, frozen=True):
@@ -30,7 +32,7 @@ class Tombstone(Struct, frozen=True):
     offsets: dict[int, int]  # how far the input had been read
 
     def erasure(self) -> Erasure:
-        return Erasure(self.stream, sorted(self.ids), sorted(self.authors), _Hashed(self.keywords))
+        return Erasure(self.stream, sorted(self.ids), sorted(self.authors), _Hashed(self.keywords), True)
 
     def came_after(self, record: KafkaRecord, topic_id: str) -> bool:
         if record.topic != self.input or is_another_topic(self.input_id, topic_id):
@@ -53,6 +55,7 @@ class Tombstones:
         self._by_id: dict[str, list[Tombstone]] = defaultdict(list)
         self._by_author: dict[str | None, list[Tombstone]] = defaultdict(list)
         self._by_keyword: dict[str, list[Tombstone]] = defaultdict(list)
+        self._last_of_author = {each.stream: each.at for each in self.listed if each.authors}
         for each in self.listed:
             for id in each.ids:
                 self._by_id[id].append(each)
@@ -78,13 +81,24 @@ class Tombstones:
 
     def after(self, command: Erase, erased: Sequence[Erased], head: Head) -> "Tombstones":
         """With one for an erasure that has just been made."""
-        at, authors = max(int(time.time() * 1000), self.last_at + 1), frozenset(command.authors)
+        at, authors = max(int(time.time() * 1000), self.last_at + 1), frozenset(map(author_key, command.authors))
         place = head.input, head.input_id, dict(head.offsets)
         new = [Tombstone(at, command.stream, frozenset(command.ids), authors, frozenset(), *place)]
         for each in erased:  # an id that was found by its author may be another's in another stream
             keywords = frozenset(map(_hash, each.keywords))
             new.append(Tombstone(at + len(new), each.stream, frozenset(each.ids), authors, keywords, *place))
         return Tombstones(self.listed + (new[1:] if erased and command.stream else new))
+
+    def commands_since(self, at: int, stream: str) -> Iterator[Erase]:
+        """For a model that was saved at that time, and so may still hold the texts."""
+        later = [each for each in self.listed if each.at > at and each.stream in (None, stream)]
+        ids, authors = (sorted({key for each in later for key in getattr(each, name)}) for name in ("ids", "authors"))
+        for start in range(0, max(len(ids), len(authors)), _COMMAND_KEYS):
+            yield Erase(ids[start : start + _COMMAND_KEYS], authors[start : start + _COMMAND_KEYS], stream=stream)
+
+    def may_have_author_in(self, event: Event, record: KafkaRecord) -> bool:
+        """An event names no authors, so only the input can tell."""
+        return any(record.timestamp <= self._last_of_author.get(stream, -1) for stream in (None, event.data.stream))
 
     def covers(self, text: Text, record: KafkaRecord, topic_id: str) -> bool:
         """A later text with the same id or author is a new one."""

@@ -64,7 +64,7 @@ class Curator:
     def erase(self, command: Erase, archived: Sequence[Text]) -> Erased | None:
         """None if the stream has nothing of these texts. `archived` are more of them, which it may have forgotten."""
         stream, model = self._stream, self._model
-        authors = hash_strings(command.authors) - hash_strings([""])  # as in a batch
+        authors = hash_strings(command.author_forms) - hash_strings([""])  # as in a batch
         ids = hash_strings([*command.ids, *(text.id for text in archived)])
         wanted = set(authors.tolist())
         signed = [text for text, author in stream.authors.by_text.items() if author in wanted]
