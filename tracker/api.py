@@ -3,20 +3,16 @@
 import hashlib
 import logging
 import os
-import threading
 import unicodedata
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from itertools import chain, pairwise
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
-import numpy as np
 from msgspec import field
 from msgspec.structs import replace
 
 from tracker.commands import AddWatch, Command, Erase, Merge, Mute, RemoveWatch, Rename, Unmerge, Unmute, checked
-from tracker.compiled import Array
 from tracker.config import Config, load_config
 from tracker.errors import RecordError, UnknownError, UserError
 from tracker.files.decoder import Decoder
@@ -30,16 +26,17 @@ from tracker.text.versions import changed_libraries
 from tracker.topics.batch import batch_of
 from tracker.topics.curation.curator import Curator
 from tracker.topics.curation.scrubbing import Erased
+from tracker.topics.feeding import feed_streams
 from tracker.topics.inspection import newly_ignored
 from tracker.topics.reporting.bulletins import bulletin
 from tracker.topics.roster import Roster, has_place, past_the_limit
 from tracker.topics.rules.tuning import Fitted
+from tracker.topics.sharing import SharedLock
 from tracker.topics.stream import Stream
 from tracker.topics.watches.watches import Definition, configured
 
 log = logging.getLogger(__name__)
 
-Item = TypeVar("Item")
 Settings = Config | Mapping[str, Any] | None
 
 _BATCH_TEXTS = 16_384
@@ -62,7 +59,7 @@ class Tracker:
         self.config, self._fitted = _as_config(config), fitted
         self.streams: dict[str, Stream] = {}
         self._roster = Roster()
-        self.lock = threading.RLock()
+        self.lock = SharedLock()
         self._analyzer = Analyzer(self.config.text)
         self._decoder = Decoder(self.config.input)
         self.embedder = Embedder(self.config)
@@ -96,11 +93,16 @@ class Tracker:
                     [texts[row] for row in range(start, end) if row not in refused] if refused else texts[start:end]
                 )
                 self._open({text.stream: None for text in admitted})
-                for first in range(0, len(admitted), _BATCH_TEXTS):
-                    self._feed(admitted[first : first + _BATCH_TEXTS], update)
+                self._feed(admitted, update)
                 if end in displaced:
                     update.events += self.drop_stream(displaced[end]).events
             self._roster = roster
+            return update
+
+    def catch_up(self, texts: list[Text]) -> Update:
+        """Feed streams that were saved earlier than the rest of a checkpoint. The roster has had these texts."""
+        with self.lock:
+            self._feed(texts, update := Update([], []))
             return update
 
     def finish(self) -> Update:
@@ -217,7 +219,7 @@ class Tracker:
         """A text's topic weights now, without the wait that the quantile may impose. The model learns nothing."""
         record = self._decoder.given(text)
         self.embedder.fill([record])
-        with self.lock:
+        with self.lock.looking():
             return self._stream(stream).weigh(record, batch_of([record], self._analyzer))
 
     def admit(self, *streams: str) -> None:
@@ -246,10 +248,10 @@ class Tracker:
         with self.lock:
             return hashlib.sha256(b"".join(self.streams[name].digest() for name in sorted(self.streams))).hexdigest()
 
-    def checkpoint(self, extras: dict[str, Any] | None = None) -> Checkpoint:
-        """The whole state. It shares the models' memory, so write it out before the next text."""
+    def checkpoint(self, extras: dict[str, Any] | None = None, without: Container[str] = ()) -> Checkpoint:
+        """The state, `without` some streams. It shares the models' memory, so write it out before the next text."""
         with self.lock:
-            streams = {name: stream.columns() for name, stream in self.streams.items()}
+            streams = {name: stream.columns() for name, stream in self.streams.items() if name not in without}
             settings = self.config.model, self.config.text, self._version
             phrases = self.embedder.phrases([text for each in self._watches for text in each.wanted.examples])
             return Checkpoint(*settings, streams, self._roster.copy(), extras or {}, self.config.watches, phrases)
@@ -336,29 +338,10 @@ class Tracker:
             self._roster.enrol(stream.name, status.position, time, self.config.model)
 
     def _feed(self, texts: list[Text], update: Update) -> None:
-        batch = batch_of(texts, self._analyzer)
-        if len(self.streams) == 1 or len({text.stream for text in texts}) == 1:
-            results = self.streams[texts[0].stream].feed(texts, batch)
+        for first in range(0, len(texts), _BATCH_TEXTS):
+            results = feed_streams(self.streams, texts[first : first + _BATCH_TEXTS], self._analyzer, self.lock)
             update.events += results.events
             update.assignments += results.assignments
-            return
-
-        rows_of = defaultdict(list)
-        for row, text in enumerate(texts):
-            rows_of[text.stream].append(row)
-        mixed, event_causes, assignment_causes = Update([], []), [], []
-        for name, listed in rows_of.items():
-            stream, rows = self.streams[name], np.array(listed)
-            first = stream.position + 1
-            results = stream.feed([texts[row] for row in listed], batch.select(rows))
-            mixed.events += results.events
-            mixed.assignments += results.assignments
-            # A starting set that was made smaller is fitted before the first text is read.
-            event_causes += [listed[max(event.data.position - first, 0)] for event in results.events]
-            assignment_causes += [rows[np.maximum(causes - first, 0)] for causes in results.causes]
-        # In the order that one text at a time would give.
-        update.events += _ordered(mixed.events, np.array(event_causes))
-        update.assignments += _ordered(mixed.assignments, np.concatenate(assignment_causes))
 
 
 def warm_up(weighing: bool = True) -> None:
@@ -381,7 +364,3 @@ def _as_config(settings: Settings, base: Config | None = None) -> Config:
 def _strings(given: Iterable[object]) -> list[str]:
     """One string stands for itself, not for its letters. Ids may be numbers."""
     return [given] if isinstance(given, str) else list(map(str, given))
-
-
-def _ordered(items: list[Item], keys: Array) -> list[Item]:
-    return [items[i] for i in keys.argsort(kind="stable").tolist()]

@@ -64,6 +64,8 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Imports and batches make thousands of objects with no garbage among them, which the collector would sift in vain.
     gc.set_threshold(100_000)
+    # The engine's thread needs the interpreter for a moment between two kernels, and would wait 5 ms for it.
+    sys.setswitchinterval(0.001)
     start_logging()
     try:
         command = typer.main.get_command(build_app())

@@ -25,10 +25,11 @@ class Lexicon:
         self._group_kinds = stop_words().group_kinds(self._language, dropped)
         self._stems = Stems(config.languages, config.stemming)
         self.ignored, self._ignores = Ignored(config, self._stems), bool(config.ignore)
-        self.entries, self.traits = np.zeros(_FIRST_ENTRIES, ENTRY), np.zeros(_FIRST_ENTRIES, TRAITS)
         self.clear()
 
     def clear(self) -> None:
+        """An entry is never written twice, since an engine may still be reading it."""
+        self.entries, self.traits = np.zeros(_FIRST_ENTRIES, ENTRY), np.zeros(_FIRST_ENTRIES, TRAITS)
         self.slots, self.chunks = np.zeros(2**12, SLOT), np.zeros(_MAX_SLOTS // 2, CHUNK)
         self.size = self.chunk_count = 0
         self._restemmed: dict[str, Array] = {}

@@ -89,19 +89,25 @@ class Stream:
         topics.counts["next_theme_id"] += by
         self.history, self.choices = self.history.shifted(by), self.choices.shifted(by)
 
-    def feed(self, texts: Sequence[Text], batch: Batch) -> Results:
+    def expect(self, texts: Sequence[Text], batch: Batch) -> None:
+        """Note the texts that the engine reads next."""
         self._recall.extend(texts, self.position)
         self._standouts.extend(texts, self.position)
         self.authors.note(batch)
-        read = self.position
+
+    def answer(self, texts: Sequence[Text], batch: Batch, read: int, outputs: Iterable[Rows]) -> Results:
+        """For the texts after position `read`. It keeps off the model, since the engine may be at the next ones."""
         hits = [_Hit(read + row + 1, name, texts[row]) for row, name in self.watches.look(texts, batch, read)]
-        results = self.report(self.engine.feed(batch), hits)
+        return self.report(outputs, hits)
+
+    def tidy_up(self, latest: int) -> None:
+        """Once so many texts are answered, and no others are under way."""
         if self._recall.is_untidy(int(self.engine.bounds["oldest"])):
             self._tidy()
         if self.authors.is_untidy:
             self._tidy_authors()
-        self._recall.cut_long_texts(len(texts))
-        return results
+        self._standouts.tidy(self.position)
+        self._recall.cut_long_texts(latest)
 
     def finish(self) -> Results:
         return self.report(self.engine.fit_starting_set())
@@ -211,12 +217,19 @@ class Stream:
 
     def columns(self) -> dict[str, Array]:
         """Some are views, which hold until the next text."""
+        return self._small_columns() | _columns_of(self.engine.model, self.history, self._recall)
+
+    def noted_columns(self) -> Callable[[], dict[str, Array]]:
+        """The quick part of `columns`. What it returns does the rest on copies, at any later time."""
+        small, copies = self._small_columns(), (self.engine.model.copy(), self.history.copy(), self._recall.copy())
+        return lambda: small | _columns_of(*copies)
+
+    def _small_columns(self) -> dict[str, Array]:
         self._tidy()
         self._tidy_authors()
         topics = self.engine.model.topics
         self.choices = self.choices.among(set(topics.details["id"][topics.slots(LIVE, RETIRED)].tolist()))
-        parts = self.engine.model, self.history, self._recall, self.choices, self.authors, self.watches
-        return reduce(or_, (part.columns() for part in parts), self._standouts.columns(self.position))
+        return self._standouts.columns(self.position) | _columns_of(self.choices, self.authors, self.watches)
 
     def digest(self) -> bytes:
         digest = hashlib.sha256(self.name.encode())
@@ -277,3 +290,7 @@ class Stream:
                 yield stream_event(each.kind, self.name, number, each.position, time, **each.fields)
             else:
                 yield each
+
+
+def _columns_of(*parts: Model | History | Recall | Choices | Authors | Watches) -> dict[str, Array]:
+    return reduce(or_, (part.columns() for part in parts))

@@ -1,6 +1,7 @@
 """The metrics that are read from the models at each scrape. Only what is biggest gets series."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from heapq import nlargest
 from operator import itemgetter
 from typing import NamedTuple
@@ -79,16 +80,13 @@ class ModelGauges(Collector):
 
 def _read(tracker: Tracker) -> list[tuple[StreamStatus, _Contents | None]]:
     # A loop that hangs with the lock must not take the other metrics with it.
-    if not tracker.lock.acquire(timeout=_LOCK_SECONDS):
-        return []
-    try:
+    with suppress(TimeoutError), tracker.lock.looking(_LOCK_SECONDS):
         streams = sorted(tracker.streams.values(), key=lambda stream: -stream.position)
         return [
             (each.status(), _Contents(each.history.copy(), each.themes()) if rank < MAX_STREAMS else None)
             for rank, each in enumerate(streams)
         ]
-    finally:
-        tracker.lock.release()
+    return []
 
 
 def _recent_shares(contents: _Contents, end: int) -> tuple[dict[int, float], dict[int, float]]:

@@ -32,7 +32,7 @@ def version_of(stream: Stream) -> str:
 
 class Snapshot:
     def __init__(self, tracker: Tracker, stream: Stream) -> None:
-        with tracker.lock:
+        with tracker.lock.looking():
             self.status, noted, history = stream.status(), stream.noted_topics(), stream.history.copy()
             themes = {theme.id: theme for theme in stream.themes()}
             self._watches, self._watch_tallies = stream.watches.listed(), stream.watches.tallies()

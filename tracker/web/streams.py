@@ -69,7 +69,7 @@ class Streams:
     def statuses(self) -> list[StreamStatus]:
         statuses = []
         for tracker in list(self._trackers()):
-            with tracker.lock:
+            with tracker.lock.looking():
                 statuses += [stream.status() for stream in tracker.streams.values()]
         return statuses
 

@@ -1,13 +1,13 @@
 """All that an engine knows. Each part owns its arrays: its file says how they open, grow and are saved."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from tracker.compiled import Array
 from tracker.topics.model.clock import CLOCK
 from tracker.topics.model.norms import NORMS
-from tracker.topics.model.tables import NONE, Columns
+from tracker.topics.model.tables import NONE, Columns, copied
 from tracker.topics.model.topics import Topics
 from tracker.topics.model.vocabulary import Vocabulary
 from tracker.topics.model.window import EMERGING, EMPTY, Window
@@ -35,6 +35,10 @@ class Model(NamedTuple):
         window["texts.topic"] = new_slots[window["texts.topic"]]
         return self.vocabulary.columns() | window | topics | CLOCK.columns(self.clock) | NORMS.columns(self.norms)
 
+    def copy(self) -> "Model":
+        """Much quicker than `columns`."""
+        return Model(*map(_copy_of, self))
+
     def without_topics(self, before: Columns, rows: int) -> "Model":
         """With the topics of an earlier model that had none, and so with its next ids. The texts are emerging again."""
         self.window.topics[:], self.window.texts["held"] = NONE, False
@@ -58,3 +62,7 @@ class Model(NamedTuple):
         capacity = len(vocabulary.words)
         window, topics = self.window.with_words(capacity, new_slots), self.topics.with_words(capacity, new_slots)
         return self._replace(vocabulary=vocabulary, window=window, topics=topics)
+
+
+def _copy_of(part: Any) -> Any:
+    return type(part)(*map(_copy_of, part)) if isinstance(part, tuple) else copied(part)

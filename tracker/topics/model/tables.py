@@ -77,6 +77,11 @@ def taken(rows: Array, which: Array) -> Array:
     return np.asarray(_as_bytes(rows)[which].reshape(-1).view(rows.dtype))
 
 
+def copied(rows: Array) -> Array:
+    """`rows.copy()`."""
+    return np.asarray(rows.view(np.uint8).copy().view(rows.dtype))
+
+
 def ring_of(rows: Array, first: int, room: int) -> Array:
     """A ring with row `first + i` at that number modulo its length, which is a power of two above `room`."""
     ring = np.zeros(1 << room.bit_length(), rows.dtype)

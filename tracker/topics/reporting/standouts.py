@@ -50,13 +50,15 @@ class Standouts:
 
     def extend(self, texts: Sequence[Text], read: int) -> None:
         """Add the texts after position `read`."""
-        if len(self._seen) > 2 * RECENT_TEXTS:
-            self._seen = self._recent(read)
         self._seen.update(
             (position, _Seen(text.id, text.fields))
             for position, text in enumerate(texts, read + 1)
             if text.fields is not None
         )
+
+    def tidy(self, read: int) -> None:
+        if len(self._seen) > 2 * RECENT_TEXTS:
+            self._seen = self._recent(read)
 
     def marked(self, events: list[Event], placements: Array) -> list[Event]:
         """The events, with a standout where one has it. Each sees the placements up to its own position only."""
