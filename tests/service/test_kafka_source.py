@@ -20,6 +20,7 @@ from tracker.service.daemon.kafka_source import KafkaSource
 from tracker.service.state import journal
 
 START = datetime(2014, 7, 1, tzinfo=UTC)
+FIRST_CHUNKS = b"snapshot/0", b"snapshot-b/0"
 
 
 def produce(deployment, records, **options):
@@ -225,13 +226,14 @@ def test_after_a_divergence_earlier_ids_are_retired_and_new_ones_announced(
 def test_large_records_come_in_small_batches_and_fill_the_journal(deployment, monkeypatch):
     monkeypatch.setattr("tracker.service.daemon.backlog._BATCH_BYTES", 1 << 20)
     monkeypatch.setattr("tracker.service.state.stored_model._JOURNAL_BYTES", 2 << 20)
-    sizes, entry = [], journal.entry
-    monkeypatch.setattr(journal, "entry", lambda given: sizes.append(len(given.texts)) or entry(given))
+    given, entry = [], journal.entry
+    monkeypatch.setattr(journal, "entry", lambda each: given.append(each) or entry(each))
     deployment.create_texts_topic()
     produce(deployment, [b"printer jam " * 8000] * 60, compression_type="zstd")
     with deployment.running():
         deployment.catch_up()
-        snapshots = [each for each in deployment.broker.read(deployment.topics.state) if each.key == b"snapshot/0"]
+        snapshots = [each for each in deployment.broker.read(deployment.topics.state) if each.key in FIRST_CHUNKS]
+    sizes = [len(each.texts) for each in given if isinstance(each, journal.Texts)]
     assert sum(sizes) == 60 and max(sizes) <= 11 and len(snapshots) > 1
 
 

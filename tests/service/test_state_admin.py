@@ -48,9 +48,10 @@ def test_a_damaged_state_is_refused_until_a_reset_and_ids_are_not_used_again(dep
     with deployment.running():
         deployment.catch_up()
     earlier = deployment.values(deployment.topics.events)
-    chunk = [each.value for each in deployment.broker.read(deployment.topics.state) if each.key == b"snapshot/0"][-1]
+    records = deployment.broker.read(deployment.topics.state)
+    chunk = [each for each in records if each.value and each.key in (b"snapshot/0", b"snapshot-b/0")][-1]
     with deployment.broker.producer() as producer:
-        producer.send(deployment.topics.state, chunk[:-10], b"snapshot/0")
+        producer.send(deployment.topics.state, chunk.value[:-10], chunk.key)
     with pytest.raises(UserError, match=r"(?s)is truncated.*tracker state reset"), deployment.running():
         pass
 

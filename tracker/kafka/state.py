@@ -23,7 +23,7 @@ WAY_OUT = "Load a backup with `tracker state import`, or start a new model with 
 OFFSET_NOTE = "tracker state"
 
 _HEAD, _TOPIC_IDS = b"head", b"topic-ids"
-_TOMBSTONES = "tombstones"
+_SNAPSHOT, _OTHER_SNAPSHOT, _TOMBSTONES = "snapshot", "snapshot-b", "tombstones"
 _COMMAND = b"command/"
 
 
@@ -39,7 +39,7 @@ class Place(Struct):
 
 
 class Head(Struct, kw_only=True):
-    """Ends every transaction, and says which records make up the state."""
+    """Ends every transaction that changes the state, and says which records make up the state."""
 
     format: int = FORMAT
     group: str
@@ -51,6 +51,8 @@ class Head(Struct, kw_only=True):
     began: dict[int, int] = {}  # where kafka.start had the group begin, if that is not at the start
     texts: Place | None = None  # in the texts topic, where the input is the analyze-workers' topic
     snapshot_chunks: int = 0  # none after a reset
+    snapshot_keys: str = _SNAPSHOT  # a draft of the next one goes under the other name
+    draft_chunks: int = 0  # at most; they are no part of the state
     journal_chunks: int = 0
     journal_checksum: int = 0
     tombstone_chunks: int = 0
@@ -63,8 +65,13 @@ class Head(Struct, kw_only=True):
         return [*chain(*self.chunk_keys()), _TOPIC_IDS]
 
     def chunk_keys(self) -> list[list[bytes]]:
-        counts = {"snapshot": self.snapshot_chunks, "journal": self.journal_chunks, _TOMBSTONES: self.tombstone_chunks}
-        return [_keys(kind, 0, count) for kind, count in counts.items()]
+        counts = self.snapshot_chunks, self.journal_chunks, self.tombstone_chunks
+        kinds = self.snapshot_keys, "journal", _TOMBSTONES
+        return [_keys(kind, 0, count) for kind, count in zip(kinds, counts, strict=True)]
+
+    @property
+    def draft_keys(self) -> str:
+        return _OTHER_SNAPSHOT if self.snapshot_keys == _SNAPSHOT else _SNAPSHOT
 
 
 class Saved(NamedTuple):
@@ -92,12 +99,28 @@ class StateWriter:
         self.head = head
         self._topic, self._partition, self._chunk_size = topic, partition, record_limit
 
-    def snapshot(self, checkpoint: bytes) -> list[Message]:
-        """Replace the snapshot and empty the journal. Keys are used again, so compaction bounds the topic."""
-        head, chunks = self.head, self._chunks("snapshot", 0, checkpoint)
-        stale = [*_keys("journal", 0, head.journal_chunks), *_keys("snapshot", len(chunks), head.snapshot_chunks)]
-        head.snapshot_chunks, head.journal_chunks, head.journal_checksum, head.digest = len(chunks), 0, 0, (0, 0)
+    def snapshot(self, last_part: bytes) -> list[Message]:
+        """The draft, if any, and this replace the snapshot, and the journal is empty. Compaction bounds the topic."""
+        head = self.head
+        earlier, stale = head.snapshot_chunks, _keys("journal", 0, head.journal_chunks)
+        if head.draft_chunks:
+            stale += _keys(head.snapshot_keys, 0, earlier)
+            head.snapshot_keys, earlier = head.draft_keys, 0
+        chunks = self._chunks(head.snapshot_keys, head.draft_chunks, last_part)
+        head.snapshot_chunks, head.draft_chunks = head.draft_chunks + len(chunks), 0
+        stale += _keys(head.snapshot_keys, head.snapshot_chunks, earlier)
+        head.journal_chunks, head.journal_checksum, head.digest = 0, 0, (0, 0)
         return [*map(self.record, stale), *chunks]
+
+    def draft(self, part: bytes) -> list[Message]:
+        """They may be written in later transactions, but not before a head that counts them."""
+        chunks = self._chunks(self.head.draft_keys, self.head.draft_chunks, part)
+        self.head.draft_chunks += len(chunks)
+        return chunks
+
+    def without_draft(self) -> list[Message]:
+        stale, self.head.draft_chunks = _keys(self.head.draft_keys, 0, self.head.draft_chunks), 0
+        return list(map(self.record, stale))
 
     def journal(self, entry: bytes) -> list[Message]:
         chunks = self._chunks("journal", self.head.journal_chunks, entry)

@@ -101,7 +101,19 @@ class Checkpoint(Struct, frozen=True):
         return data.getvalue()
 
     @classmethod
-    def from_bytes(cls, data: bytes, origin: str = "The checkpoint") -> Self:
+    def from_parts(cls, data: bytes, origin: str) -> Self:
+        """Of checkpoints that follow one another, each with other streams. The last has all else."""
+        streams: Streams = {}
+        rest = memoryview(data)
+        while True:
+            end = _HEADER.size + (_HEADER.unpack_from(rest)[2] if len(rest) >= _HEADER.size else 0)
+            part, rest = cls.from_bytes(rest[:end], origin), rest[end:]
+            streams |= part.streams
+            if not rest:
+                return msgspec.structs.replace(part, streams=streams)
+
+    @classmethod
+    def from_bytes(cls, data: bytes | memoryview, origin: str = "The checkpoint") -> Self:
         """`origin` opens the sentence of a refusal."""
         version, body = _checked_body(data, origin)
         reader = zstandard.ZstdDecompressor().stream_reader(body)
@@ -167,7 +179,7 @@ def require_same_words(saved_text: TextConfig, saved_analyzer: str, text: TextCo
     )
 
 
-def _checked_body(data: bytes, origin: str) -> tuple[int, memoryview]:
+def _checked_body(data: bytes | memoryview, origin: str) -> tuple[int, memoryview]:
     """With its format."""
     way_out = "Use an earlier copy, or start a new model."
     if not _MAGIC.startswith(data[: len(_MAGIC)]):

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, closing, suppress
+from functools import partial
 from threading import Event
 from typing import NamedTuple, TypeVar
 
@@ -41,7 +42,7 @@ from tracker.web.site import serve
 
 # Over all partitions. The end of a fetch ends a batch, and many streams need full batches to be fast.
 INPUT_FETCH_BYTES = 16 << 20
-_POLL_SECONDS = 0.2
+_POLL_SECONDS, _DRAFTING_SECONDS = 0.2, 0.01
 _GATHER_SECONDS = 0.04  # between transactions when there is no backlog: each costs the broker six requests
 _PREPARED_BATCH = 200  # tagging or embedding a full batch of articles would outlast the liveness probe
 _MIN_READ_AHEAD = 200  # records of each partition
@@ -120,11 +121,7 @@ class KafkaSource:
         if not self._is_busy:
             self._is_idle.set()
             time.sleep(max(0, self._taken_at + _GATHER_SECONDS - time.monotonic()))
-        records = member.poll(0 if self._is_busy else _POLL_SECONDS, self._batch_size())
-        self._is_idle.clear()
-        for work in member.work.values():
-            for partition in records.keys() & work.backlog.queues.keys():
-                work.backlog.add(partition, records[partition])
+        self._fetch(0 if self._is_busy else _DRAFTING_SECONDS if self._is_drafting else _POLL_SECONDS)
         self._is_busy = not member.can_commit
         if member.can_commit:
             yield from self._turns()
@@ -134,9 +131,15 @@ class KafkaSource:
 
     def commit(self, turn: Turn, update: Update) -> bool:
         share, items, rejected, started = self._in_flight
+        seconds = time.monotonic() - started
+        while share in self._member.work and not self._member.can_commit:  # reading ahead has met a rebalance
+            self._pause(0)
+            self._fetch(0)
+        if share not in self._member.work:
+            return False
         transaction, topic = Transaction(), self._config.kafka.topics.dead_letters
         if turn.texts:
-            self._member.work[share].model.record(Texts(turn.texts), update, transaction, time.thread_time() - started)
+            self._member.work[share].model.record(Texts(turn.texts), update, transaction, seconds)
         for place, reason in sorted(rejected.items()):
             transaction.rest.append(dead_letter(items[place][0], reason, topic, share.writer.record_limit))
         return self._commit(share, transaction)
@@ -149,6 +152,32 @@ class KafkaSource:
 
     def close(self) -> None:
         self._member.close()
+
+    @property
+    def _is_drafting(self) -> bool:
+        return any(work.model.is_drafting for work in self._member.work.values())
+
+    def _fetch(self, wait: float) -> None:
+        records = self._member.poll(wait, self._batch_size())
+        self._is_idle.clear()
+        for share, work in self._member.work.items():
+            if partitions := records.keys() & work.backlog.queues.keys():
+                for partition in partitions:
+                    work.backlog.add(partition, records[partition])
+                if self._member.can_commit:
+                    self._pace(share, work.backlog)
+
+    def _pace(self, share: Share, backlog: Backlog) -> None:
+        read_ahead = max(_MIN_READ_AHEAD, 2 * self._batch_size() // len(share.partitions))
+        for partition, queue in backlog.queues.items():
+            self._member.pace(partition, len(queue) >= read_ahead, backlog.bytes_of(partition))
+
+    def _meanwhile(self, share: Share, model: StoredModel) -> None:
+        """While the model reads a batch of a backlog."""
+        while records := model.draft_records():
+            if not self._member.commit(share, [records], {}):
+                return
+        self._fetch(0)
 
     def _models(self) -> dict[Share, StoredModel]:
         return {share: work.model for share, work in self._member.work.items()}
@@ -181,14 +210,12 @@ class KafkaSource:
         """One for each share that has texts, after its upkeep."""
         member, batch_size = self._member, self._batch_size()
         for share, work in member.work.items():
-            if share not in member.work or self._stop.is_set() or not self._keep_up(share):
+            if share not in member.work or not member.can_commit or self._stop.is_set() or not self._keep_up(share):
                 continue
             backlog = work.backlog
             member.caught_up(partition for partition, queue in backlog.queues.items() if not queue)
             items = backlog.take(batch_size, {partition: member.unread(partition) for partition in share.partitions})
-            read_ahead = max(_MIN_READ_AHEAD, 2 * batch_size // len(share.partitions))
-            for partition, queue in backlog.queues.items():
-                member.pace(partition, len(queue) >= read_ahead, backlog.bytes_of(partition))
+            self._pace(share, backlog)
             if items:
                 self._is_busy |= len(backlog) > 0 or len(items) == batch_size
                 self._taken_at = time.monotonic()
@@ -247,8 +274,10 @@ class KafkaSource:
             rejected[places[row]] = str(error)
 
         self._preparer.prepare(texts)
-        self._in_flight = _InFlight(share, items, rejected, time.thread_time())
-        return Turn(model.tracker, texts, [record.timestamp / 1000 for record, _ in items], rejected, refuse)
+        self._in_flight = _InFlight(share, items, rejected, time.monotonic())
+        arrivals = [record.timestamp / 1000 for record, _ in items]
+        meanwhile = partial(self._meanwhile, share, model) if self._is_busy else None
+        return Turn(model.tracker, texts, arrivals, rejected, refuse, meanwhile)
 
     def _commit(self, share: Share, transaction: Transaction | None) -> bool:
         """Without a transaction, the offsets alone."""

@@ -1,6 +1,7 @@
 """The daemon's loop: take a batch, feed it to its model, commit what came of it."""
 
 from collections.abc import Callable, Iterable, Sequence, Sized
+from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 from time import time
 from typing import NamedTuple, Protocol
@@ -21,6 +22,7 @@ class Turn(NamedTuple):
     arrivals: Sequence[float]  # when each record came, in epoch seconds; the rejected ones too
     rejected: Sized = ()  # the records that are set aside
     refuse: Callable[[int, RecordError], None] | None = None  # adds to those a text whose stream has no place
+    meanwhile: Callable[[], None] | None = None  # work for the loop, while another thread feeds the model
 
 
 class Source(Protocol):
@@ -37,8 +39,17 @@ def run_daemon(source: Source, metrics: Metrics, stop: Event) -> None:
     while not stop.is_set():
         metrics.health.beat()
         for turn in source.poll():
-            update = turn.tracker.feed_decoded(turn.texts, turn.refuse)
+            update = _feed(turn)
             if source.commit(turn, update):
                 metrics.published(update)
                 metrics.settled(turn.tracker)
                 metrics.committed(len(turn.arrivals), len(turn.rejected), time() - np.asarray(turn.arrivals))
+
+
+def _feed(turn: Turn) -> Update:
+    if not turn.meanwhile:
+        return turn.tracker.feed_decoded(turn.texts, turn.refuse)
+    with ThreadPoolExecutor(1, "feed") as thread:
+        feeding = thread.submit(turn.tracker.feed_decoded, turn.texts, turn.refuse)
+        turn.meanwhile()
+        return feeding.result()

@@ -34,6 +34,12 @@ class Texts(Struct, tag="texts"):
     texts: list[Text]
 
 
+class Arrears(Struct, tag="arrears"):
+    """Texts that came while the snapshot was taken, for the streams that it had copied by then."""
+
+    texts: list[Text]
+
+
 class DropStream(Struct, tag="drop-stream"):
     stream: str
 
@@ -46,13 +52,15 @@ class Given(Struct, tag="given", omit_defaults=True):
 
 
 Command = DropStream  # what an operator can leave in the state topic
-Input = Texts | Given | Command
+Input = Texts | Arrears | Given | Command
 
 
 def apply(tracker: Tracker, given: Input) -> Update:
     match given:
         case Texts(texts):
             return tracker.feed_decoded(texts, refuse=lambda *_: None)
+        case Arrears(texts):
+            return tracker.catch_up(texts)
         case Given(command, phrases):
             tracker.embedder.recall(phrases)
             with suppress(UserError):  # a model that has diverged lacks the topics that were born since the snapshot
@@ -75,23 +83,38 @@ def entry(given: Input) -> tuple[bytes, int]:
     return zstandard.compress(line, 1), len(line)
 
 
+class Unwritten:
+    """The start of a journal."""
+
+    def __init__(self) -> None:
+        self.entries: list[bytes] = []
+        self.digest: Digest = (0, 0)
+        self.size, self.seconds = 0, 0.0  # unpacked, and to replay
+
+    def add(self, given: Input, update: Update, seconds: float) -> None:
+        packed, size = entry(given)
+        self.entries.append(packed)
+        self.digest, self.size, self.seconds = digest(update, self.digest), self.size + size, self.seconds + seconds
+
+
 def inputs(journal: bytes, state_format: int) -> Iterator[tuple[Input, int]]:
     """Each with its unpacked size. Runs of texts come in large batches, and never all at once."""
     decode = _bare_text if state_format == 1 else msgspec.json.Decoder(Input).decode
-    texts: list[Text] = []
+    run: Texts | Arrears | None = None
     size = 0
     for line in BufferedReader(zstandard.ZstdDecompressor().stream_reader(journal, read_across_frames=True)):
         given = decode(line)
-        if texts and (size > _REPLAY_BYTES or not isinstance(given, Texts)):
-            yield Texts(texts), size
-            texts, size = [], 0
-        if isinstance(given, Texts):
-            texts += given.texts
+        if run and (size > _REPLAY_BYTES or type(given) is not type(run)):
+            yield run, size
+            run, size = None, 0
+        if isinstance(given, Texts | Arrears):
+            run = run or type(given)([])
+            run.texts += given.texts
             size += len(line)
         else:
             yield given, len(line)
-    if texts:
-        yield Texts(texts), size
+    if run:
+        yield run, size
 
 
 def _bare_text(line: bytes) -> Input:

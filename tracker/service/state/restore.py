@@ -47,7 +47,7 @@ class Restored(NamedTuple):
     tracker: Tracker
     texts: int = 0  # in the journal
     journal_bytes: int = 0  # unpacked
-    seconds: float = 0.0  # of the processor, for the journal
+    seconds: float = 0.0  # for the journal
     divergence: Divergence | None = None
 
 
@@ -56,7 +56,7 @@ def open_snapshot(
 ) -> tuple[Tracker, dict[str, int]]:
     """The model under its saved settings, and its next topic ids. With `analyzer`, refuse one made by another."""
     try:
-        checkpoint = Checkpoint.from_bytes(saved.snapshot, origin)
+        checkpoint = Checkpoint.from_parts(saved.snapshot, origin)
         if analyzer is not None:
             checkpoint.require_same_words(config.text, analyzer)
         return Tracker.from_checkpoint(checkpoint, config), checkpoint.extras.get(NEXT_TOPIC_IDS, {})
@@ -95,16 +95,17 @@ def pending_commands(saved: Saved, origin: str) -> dict[bytes, journal.Command]:
 
 
 def _replay(tracker: Tracker, saved: Saved, origin: str) -> tuple[Restored, Update]:
-    whole, texts, total, started = Update([], []), 0, 0, time.thread_time()
+    whole, texts, total, started = Update([], []), 0, 0, time.monotonic()
     try:
         for given, size in journal.inputs(saved.journal, saved.head.format):
             update = journal.apply(tracker, given)
             whole.events += update.events
             whole.assignments += update.assignments
-            texts, total = texts + (len(given.texts) if isinstance(given, journal.Texts) else 0), total + size
+            texts += len(given.texts) if isinstance(given, journal.Texts | journal.Arrears) else 0
+            total += size
     except (msgspec.DecodeError, zstandard.ZstdError) as error:
         raise _unreadable(origin, error) from None
-    return Restored(tracker, texts, total, time.thread_time() - started), whole
+    return Restored(tracker, texts, total, time.monotonic() - started), whole
 
 
 def _unreadable(origin: str, error: Exception) -> CheckpointError:

@@ -21,6 +21,7 @@ from tracker.kafka.writer import Message
 from tracker.records import Text, Update
 from tracker.service.state import journal, progress
 from tracker.service.state.announced import events_since
+from tracker.service.state.draft import Draft
 from tracker.service.state.restore import (
     NEXT_TOPIC_IDS,
     Restored,
@@ -42,7 +43,7 @@ _JOURNAL_BYTES = 128 << 20  # unpacked
 _LARGE_SNAPSHOT = 100 << 20
 # What a batch costs for each of its streams, in texts. A restore, with its large batches, is spared that.
 _BATCH_OVERHEAD = 10
-_SNAPSHOT_THREADS = 2  # no text is read meanwhile
+_SNAPSHOT_THREADS = 2  # for one that is written at once, while no text is read
 _SAVED_SETTINGS = attrgetter("model", "text", "watches")
 
 
@@ -105,6 +106,7 @@ class StoredModel:
         self._state = StateWriter(self._config.topics.state, share.number, head, share.writer.record_limit)
         self._journal_seconds, self._journal_bytes = restored.seconds, restored.journal_bytes
         self._snapshot_bytes = len(saved.snapshot) if saved else 0
+        self._draft: Draft | None = None
         self.settle()
 
     def settle(self) -> None:
@@ -118,18 +120,26 @@ class StoredModel:
     def has_journal(self) -> bool:
         return self._journal_bytes > 0
 
+    @property
+    def is_drafting(self) -> bool:
+        return self._draft is not None
+
+    def draft_records(self) -> list[Message]:
+        """For a transaction of their own, which may be committed while the model reads texts."""
+        return self._draft.next_records() if self._draft else []
+
     def is_unread(self, record: KafkaRecord) -> bool:
         """For the analyze-workers' records, in their order. It notes each as read."""
         return progress.advance(self._state.head, record)
 
     def upkeep(self, stopping: bool = False) -> Transaction | None:
-        """What is due before further texts: a snapshot, and the commands that operators have left."""
-        snapshot_is_due = self._needs_snapshot or (stopping and self.has_journal)
-        if not snapshot_is_due and not self._commands:
-            return None
+        """What is due before further texts: a snapshot or a step towards one, and operators' commands."""
         transaction = Transaction()
-        if snapshot_is_due:
+        is_due = self._draft is not None or self._needs_snapshot
+        if self._is_unsaved or (stopping and self.has_journal) or (is_due and not self.has_journal):
             self._snapshot(transaction)
+        elif not (is_due and self._work_on_draft(transaction)) and not self._commands:
+            return None
         for key, command in self._commands.items():
             log.info("Carrying out an operator's command: %r", command)
             self.record(command, journal.apply(self.tracker, command), transaction)
@@ -139,7 +149,7 @@ class StoredModel:
 
     def carry_out(self, command: Command, archived: Sequence[Text], transaction: Transaction) -> Outcome:
         """A `UserError` leaves all as it was."""
-        started, streams = time.thread_time(), len(self.tracker.streams)
+        started, streams = time.monotonic(), len(self.tracker.streams)
         outcome = self.tracker.apply(command, archived)
         if isinstance(command, Erase):
             self.tombstones, self._is_unsaved = self.tombstones.after(command, outcome.erased, self._state.head), True
@@ -148,7 +158,7 @@ class StoredModel:
         elif outcome.events or streams != len(self.tracker.streams):
             phrases = self.tracker.embedder.phrases(command.examples) if isinstance(command, AddWatch) else {}
             self.record(journal.Given(command, phrases), outcome, transaction)
-            self._journal_seconds += time.thread_time() - started
+            self._journal_seconds += time.monotonic() - started
         return outcome
 
     def record(self, given: journal.Input, update: Update, transaction: Transaction, seconds: float = 0.0) -> None:
@@ -158,7 +168,10 @@ class StoredModel:
         self._journal_bytes += size
         if isinstance(given, journal.Texts):
             count, streams = len(given.texts), len({text.stream for text in given.texts})
-            self._journal_seconds += seconds * count / (count + _BATCH_OVERHEAD * streams)
+            seconds *= count / (count + _BATCH_OVERHEAD * streams)
+            self._journal_seconds += seconds
+        if self._draft and not self._draft.follow(given, update, seconds):
+            self._draft, self._is_unsaved = None, True
         self._publish(update, transaction)
         transaction.rest += self._state.journal(entry)
 
@@ -174,19 +187,42 @@ class StoredModel:
         fullness = max(self._journal_seconds / _JOURNAL_SECONDS, self._journal_bytes / _JOURNAL_BYTES)
         too_long = fullness > max(1, self._snapshot_bytes / _LARGE_SNAPSHOT)
         too_old = abs(time.time() - self._state.head.snapshot_at) > self._config.snapshot_interval.seconds
-        return self._is_unsaved or too_long or too_old
+        return too_long or too_old
+
+    def _work_on_draft(self, transaction: Transaction) -> bool:
+        """One short step. Whether there is something to commit."""
+        if not self._draft:
+            self._draft = Draft(self.tracker)
+            transaction.rest += self._state.without_draft()  # an earlier daemon's
+        draft = self._draft
+        has_more_chunks = draft.collect(self._state.draft)
+        if draft.can_take:
+            draft.take(self._next_topic_ids)
+        else:
+            transaction.rest += draft.next_records()
+        if draft.is_whole:
+            self._replace_snapshot(draft, transaction)
+        return has_more_chunks or bool(transaction.rest)
 
     def _snapshot(self, transaction: Transaction) -> None:
-        """Where nothing has changed, the head alone is written again: that lets the broker compact the rest."""
+        """At once. If nothing has changed, the head alone is written again, so that the broker compacts the rest."""
         self._publish(self._corrections, transaction)
         self._corrections = Update([], [])
         if self._is_unsaved or self.has_journal:
-            checkpoint = self.tracker.checkpoint({NEXT_TOPIC_IDS: self._next_topic_ids}).to_bytes(_SNAPSHOT_THREADS)
-            transaction.rest += [*self._state.snapshot(checkpoint), self._state.topic_ids(self._next_topic_ids)]
-            transaction.rest += self._state.tombstones(self.tombstones.to_bytes(), self.tombstones.last_at)
-            self._snapshot_bytes = len(checkpoint)
+            transaction.rest += self._state.without_draft()
+            self._replace_snapshot(Draft(self.tracker), transaction)
         self._state.head.snapshot_at = time.time()
-        self._is_unsaved, self._journal_seconds, self._journal_bytes = False, 0.0, 0
+
+    def _replace_snapshot(self, draft: Draft, transaction: Transaction) -> None:
+        """The last part has the streams that the draft has not taken."""
+        extras, state = {NEXT_TOPIC_IDS: self._next_topic_ids | draft.next_topic_ids}, self._state
+        last_part = self.tracker.checkpoint(extras, draft.taken).to_bytes(_SNAPSHOT_THREADS)
+        transaction.rest += [*state.snapshot(last_part), state.topic_ids(self._next_topic_ids)]
+        transaction.rest += state.tombstones(self.tombstones.to_bytes(), self.tombstones.last_at)
+        transaction.rest += state.journal(b"".join(draft.arrears.entries))
+        state.head.digest, state.head.snapshot_at = draft.arrears.digest, draft.began_at
+        self._journal_seconds, self._journal_bytes = draft.arrears.seconds, draft.arrears.size
+        self._draft, self._is_unsaved, self._snapshot_bytes = None, False, draft.size + len(last_part)
 
     def _publish(self, update: Update, transaction: Transaction) -> None:
         transaction.events += event_messages(update.events, self._config.topics.events)
