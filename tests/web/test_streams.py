@@ -3,6 +3,7 @@ import time
 
 import pytest
 
+from tests.broker import wait_until
 from tests.web.support import FED, add_event, fed, texts
 from tracker.errors import UnknownError
 from tracker.web import streams as streams_module
@@ -18,6 +19,22 @@ def test_requests_that_waited_share_a_snapshot_and_later_ones_get_a_new_one(monk
     tracker.feed(texts()[FED : FED + 10])
     assert streams.snapshot(None, asked_at) is first
     assert streams.snapshot(None, time.monotonic()).status.position == FED + 10
+
+
+def test_a_costly_snapshot_serves_while_the_next_is_taken_but_not_after_a_command(monkeypatch):
+    monkeypatch.setattr(streams_module, "_CHEAP_SECONDS", 0)
+    tracker, _ = fed()
+    streams = Streams(lambda: [tracker], Health())
+    first = streams.snapshot(None, time.monotonic())
+    assert first.overview
+    tracker.feed(texts()[FED : FED + 10])
+    due = streams._kept["default"].good_until + 0.1
+    with tracker.lock:
+        assert streams.snapshot(None, due) is first
+    wait_until(lambda: streams.snapshot(None, due) is not first)
+    assert streams.snapshot(None, due).has_overview
+    tracker.rename(topic := tracker.topics()[0].id, "Renamed")
+    assert streams.snapshot(None, due).topics[topic].label == "Renamed"
 
 
 def test_a_kept_snapshot_hides_no_topic_that_has_emerged_since():

@@ -12,6 +12,7 @@ import typer
 from tracker.cli import exits
 from tracker.cli.terminal import err, printable, start_logging
 from tracker.errors import UserError
+from tracker.service.lifetime import tune_interpreter
 
 COMMANDS = {
     "Try it": ["demo", "replay", "names"],
@@ -62,10 +63,7 @@ def main() -> None:
         sys.stdout.reconfigure(errors="replace")
     # No matrix is large enough to share out, and each idle thread takes start-up time and address space.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Imports and batches make thousands of objects with no garbage among them, which the collector would sift in vain.
-    gc.set_threshold(100_000)
-    # The engine's thread needs the interpreter for a moment between two kernels, and would wait 5 ms for it.
-    sys.setswitchinterval(0.001)
+    tune_interpreter()
     start_logging()
     try:
         command = typer.main.get_command(build_app())

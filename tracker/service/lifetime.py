@@ -3,6 +3,7 @@
 import gc
 import os
 import signal
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from threading import Event, Timer
@@ -33,6 +34,13 @@ def stop_on_signals() -> Iterator[Event]:
         deadline.cancel()
         for number, handler in earlier.items():
             signal.signal(number, handler)
+
+
+def tune_interpreter() -> None:
+    # Imports and batches make thousands of objects with no garbage among them, which the collector would sift in vain.
+    gc.set_threshold(100_000)
+    # The engine's thread needs the interpreter for a moment between two kernels, and would wait 5 ms for it.
+    sys.setswitchinterval(0.001)
 
 
 def settle_memory() -> None:

@@ -9,11 +9,11 @@ from starlette.concurrency import run_in_threadpool
 
 Result = TypeVar("Result")
 
-_REST_PER_WORK = 12  # beside a loop that never idles
-_FREE_REST = 0.5  # seconds that may be owed before anyone waits
+_REST_PER_WORK = 4  # beside a loop that never idles
+_FREE_REST = 1.0  # seconds that may be owed before anyone waits
 _MOST_REST = 2.0
 _SAMPLE_SECONDS = 0.25
-_WORKERS = 8  # most of them wait for a tracker's lock, and all get it between two batches
+_WORKERS = 8  # most of them wait for a tracker's lock, and all get it at once
 
 
 class _Clocks(NamedTuple):
@@ -25,7 +25,7 @@ class _Clocks(NamedTuple):
 class Pace:
     """The server rests in proportion to its own work and to how busy the rest of the process is.
 
-    So an idle tracker answers at full speed, and a busy one gives its clients about a tenth of the time.
+    So an idle tracker answers at full speed, and a busy one gives its clients about a fifth of the time.
     """
 
     def __init__(self) -> None:

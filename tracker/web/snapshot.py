@@ -81,6 +81,10 @@ class Snapshot:
         theme_label = None if summary.theme is None else self.themes[summary.theme].label
         return TopicDetail(self.status.stream, summary, examples, *relatives, events, theme_label)
 
+    @property
+    def has_overview(self) -> bool:
+        return "overview" in vars(self)
+
     @cached_property
     def overview(self) -> bytes:
         tallies = self.timelines.threes() | self._before_merging.threes()

@@ -4,7 +4,7 @@ import time
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Sequence
 from operator import attrgetter
-from threading import Lock
+from threading import Lock, Thread
 from typing import NamedTuple
 from weakref import WeakValueDictionary
 
@@ -23,7 +23,9 @@ Trackers = Callable[[], Iterable[Tracker]]
 _NO_SUCH_STREAM = "This process has no such stream. /api/streams lists those it has."
 _KEPT_SNAPSHOTS = 4
 # A snapshot that costs more CPU time than this goes on serving, for so many times the excess.
-_CHEAP_SECONDS, _REUSE_FACTOR = 0.02, 20
+_CHEAP_SECONDS, _REUSE_FACTOR = 0.02, 10
+# Then it serves for so much longer while the next is taken, so that a client that keeps asking never waits for one.
+_RENEWAL_SECONDS = 3.0
 
 
 class _Kept(NamedTuple):
@@ -35,10 +37,14 @@ class _Kept(NamedTuple):
         if self.source is not stream.history:
             return False
         has_news = self.snapshot.last_number != stream.history.last_number
-        if not has_news and self.snapshot.status.position == stream.position:
-            return True
+        if self.snapshot.status.position == stream.position:
+            return not has_news  # of a command
         may_have_emerged = has_news and _missing(self.snapshot, topics, themes)
-        return asked_at < self.good_until and not may_have_emerged
+        is_costly = self.good_until > self.snapshot.taken_at
+        return asked_at < self.good_until + is_costly * _RENEWAL_SECONDS and not may_have_emerged
+
+    def is_due(self, stream: Stream, asked_at: float) -> bool:
+        return asked_at > self.good_until and self.snapshot.status.position != stream.position
 
 
 class Streams:
@@ -104,21 +110,35 @@ class Streams:
         name, tracker = self.find(name)
         with self._keeping:
             taking = self._taking.setdefault(name, Lock())
-        with taking:
-            kept, stream = self._kept.get(name), _stream(tracker, name)
-            if not kept or not kept.serves(stream, asked_at, topics, themes):
-                kept = _take(tracker, stream)
-            self._keep(name, kept)
+        kept, stream = self._kept.get(name), _stream(tracker, name)
+        if not kept or not kept.serves(stream, asked_at, topics, themes):
+            with taking:
+                kept = self._kept.get(name)
+                if not kept or not kept.serves(stream, asked_at, topics, themes):
+                    kept = self._renew(tracker, stream)
+        elif kept.is_due(stream, asked_at) and taking.acquire(blocking=False):
+            Thread(target=self._renew_ahead, args=(tracker, stream, kept, taking), name="renewal", daemon=True).start()
         if missing := _missing(kept.snapshot, topics, themes):
             raise UnknownError(f"This stream has no {missing[0]}, or has forgotten it.")
         return kept.snapshot
 
-    def _keep(self, name: str, kept: _Kept) -> None:
+    def _renew_ahead(self, tracker: Tracker, stream: Stream, earlier: _Kept, taking: Lock) -> None:
+        try:
+            self._renew(tracker, stream, with_overview=earlier.snapshot.has_overview)
+        finally:
+            taking.release()
+
+    def _renew(self, tracker: Tracker, stream: Stream, with_overview: bool = False) -> _Kept:
+        source, started = stream.history, time.thread_time()
+        snapshot = Snapshot(tracker, stream)
+        if with_overview:
+            _ = snapshot.gzipped_overview
+        excess = max(time.thread_time() - started - _CHEAP_SECONDS, 0)
+        kept = _Kept(snapshot, source, snapshot.taken_at + excess * _REUSE_FACTOR)
         with self._keeping:
-            self._kept.pop(name, None)
-            self._kept[name] = kept
-            if len(self._kept) > _KEPT_SNAPSHOTS:
-                del self._kept[next(iter(self._kept))]
+            others = [each for each in self._kept.items() if each[0] != stream.name]
+            self._kept = dict([*others, (stream.name, kept)][-_KEPT_SNAPSHOTS:])
+        return kept
 
 
 def _missing(snapshot: Snapshot, topics: Sequence[int], themes: Sequence[int]) -> list[str]:
@@ -131,10 +151,3 @@ def _stream(tracker: Tracker, name: str) -> Stream:
     if (stream := tracker.streams.get(name)) is None:
         raise UnknownError(_NO_SUCH_STREAM)
     return stream
-
-
-def _take(tracker: Tracker, stream: Stream) -> _Kept:
-    source, started = stream.history, time.thread_time()
-    snapshot = Snapshot(tracker, stream)
-    cost = time.thread_time() - started
-    return _Kept(snapshot, source, snapshot.taken_at + max(cost - _CHEAP_SECONDS, 0) * _REUSE_FACTOR)
