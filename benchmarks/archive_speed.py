@@ -37,7 +37,7 @@ def replays(bench: Bench) -> None:
     rows = []
     for name in STREAMS:
         sample = bench.sample(name)
-        without, kept = bench.best(bench.replay(sample, "--no-archive"), bench.replay(sample))
+        without, kept = bench.best(bench.replay(sample), bench.replay(sample, archive=True))
         ratios = (checked(f"{a / b:.2f}", a / b <= GOAL_RATIO) for a, b in zip(kept, without, strict=True))
         rows.append(
             [name, f"{without.cpu:.1f}", f"{kept.cpu:.1f}", *ratios, (bench.out / ARCHIVE).stat().st_size // 10**6]

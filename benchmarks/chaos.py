@@ -22,8 +22,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.common import arguments, checked, hardware, print_table, stream_path
-from benchmarks.kafka_speed import deployed, read_texts
+from benchmarks.kafka_speed import deployed
 from benchmarks.live_feed import LiveFeed, alarm_ids
+from benchmarks.timing import read_texts
 from tests.broker import BrokerUnavailableError, wait_until
 from tests.cluster import Cluster
 from tests.deployment import Deployment, Process

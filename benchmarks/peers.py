@@ -4,6 +4,7 @@
 Each peer imports its own library, so that its start-up is its own. It reads and writes with the product's JSON library.
 """
 
+import multiprocessing
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
@@ -13,9 +14,11 @@ from typing import Any, TypeVar
 import msgspec
 
 BATCH, CLUSTERS, FEATURES = 600, 50, 2**15
+MINILM, _LEAST_COSINE, _MOST_CLUSTERS = "sentence-transformers/all-MiniLM-L6-v2", 0.6, 100_000
 
 Item = TypeVar("Item")
 Peer = Callable[[list[str]], list[int]]
+_Assigned = tuple[list[str], list[int]]  # a batch's ids and clusters
 
 
 def _hashing() -> Any:
@@ -24,11 +27,53 @@ def _hashing() -> Any:
     return HashingVectorizer(n_features=FEATURES, stop_words="english", alternate_sign=False, dtype="float32")
 
 
-def minibatch_kmeans() -> Peer:
+def _kmeans() -> Any:
     from sklearn.cluster import MiniBatchKMeans
 
-    vectorizer, model = _hashing(), MiniBatchKMeans(CLUSTERS, batch_size=BATCH, n_init=1, random_state=0)
+    return MiniBatchKMeans(CLUSTERS, batch_size=BATCH, n_init=1, random_state=0)
+
+
+def minibatch_kmeans() -> Peer:
+    vectorizer, model = _hashing(), _kmeans()
     return lambda texts: model.partial_fit(vectorizer.transform(texts)).labels_.tolist()
+
+
+def _vectorized(lines: list[bytes]) -> tuple[list[str], Any]:
+    records = list(map(_decode, lines))
+    return [record.id for record in records], _hashing().transform([record.text for record in records])
+
+
+def minibatch_kmeans_on_two_cores(lines: Iterable[bytes]) -> Iterator[_Assigned]:
+    """Most of its time goes to the vectorizer, which is Python, so two more processes do that."""
+    model, _ = _kmeans(), _hashing()
+    with multiprocessing.get_context("fork").Pool(2) as pool:
+        for ids, vectors in pool.imap(_vectorized, batches(lines)):
+            yield ids, model.partial_fit(vectors).labels_.tolist()
+        pool.close()
+        pool.join()
+
+
+def minilm_single_pass() -> Peer:
+    """A text joins the nearest cluster, or starts one. It embeds with the product's own runner of ONNX models."""
+    import numpy as np
+
+    from tracker.sentences.model import SentenceModel
+    from tracker.sentences.vectors import MEANING_SIZE
+
+    model, sums = SentenceModel(MINILM), []
+    centres = np.zeros((_MOST_CLUSTERS, MEANING_SIZE), np.float32)
+
+    def assign(vector: Any) -> int:
+        vector = vector / (np.linalg.norm(vector) or 1)
+        cosines = centres[: len(sums) + 1] @ vector
+        if cosines[nearest := int(cosines.argmax())] < _LEAST_COSINE:
+            nearest = len(sums)
+            sums.append(0)
+        sums[nearest] = sums[nearest] + vector
+        centres[nearest] = sums[nearest] / (np.linalg.norm(sums[nearest]) or 1)
+        return nearest
+
+    return lambda texts: list(map(assign, model.embed(texts).astype(np.float32)))
 
 
 def minibatch_nmf() -> Peer:
@@ -80,6 +125,7 @@ PEERS = {
     "MiniBatchNMF": minibatch_nmf,
     "gensim-Nmf": gensim_nmf,
 }
+TWO_CORES, SINGLE_PASS = "MiniBatchKMeans-2", "MiniLM"
 
 
 def batches(items: Iterable[Item], size: int = BATCH) -> Iterator[list[Item]]:
@@ -93,12 +139,20 @@ class _Record(msgspec.Struct):
     text: str
 
 
+_decode = msgspec.json.Decoder(_Record).decode
+
+
+def _in_turn(assign: Peer, lines: Iterable[bytes]) -> Iterator[_Assigned]:
+    for batch in batches(map(_decode, lines)):
+        yield [record.id for record in batch], assign([record.text for record in batch])
+
+
 def main(name: str, source: str, target: str) -> None:
-    assign, decoder, encoder = PEERS[name](), msgspec.json.Decoder(_Record), msgspec.json.Encoder()
+    encode, makers = msgspec.json.Encoder().encode_lines, PEERS | {SINGLE_PASS: minilm_single_pass}
     with Path(source).open("rb") as lines, Path(target).open("wb") as output:
-        for batch in batches(map(decoder.decode, lines)):
-            pairs = zip(batch, assign([record.text for record in batch]), strict=True)
-            output.write(encoder.encode_lines([{"id": record.id, "topic": topic} for record, topic in pairs]))
+        assigned = minibatch_kmeans_on_two_cores(lines) if name == TWO_CORES else _in_turn(makers[name](), lines)
+        for ids, topics in assigned:
+            output.write(encode([{"id": id, "topic": topic} for id, topic in zip(ids, topics, strict=True)]))
 
 
 if __name__ == "__main__":

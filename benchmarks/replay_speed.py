@@ -1,22 +1,19 @@
 """`tracker replay` beside its peers, and through its other interfaces."""
 
-import csv
-import gzip
-import json
 import sys
 import time
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 from benchmarks.common import checked, print_table
-from benchmarks.peers import batches
+from benchmarks.peers import SINGLE_PASS, TWO_CORES, batches
 from benchmarks.timing import COST_HEADER, START_UP_TEXTS, TRACKER, Bench, Command, Job, run
 from tracker.api import Tracker
 from tracker.cli.options import settings
-from tracker.files.reader import Reader
 
 HEADLINES, ARTICLES = "reuters-wire", "reuters-articles"
+# What the texts are, the goals for our lead per CPU second and by the clock, and how many texts MiniLM gets.
+RACES = {HEADLINES: ("headlines", 1, 2, 2000), ARTICLES: ("articles", 2, 3, 200)}
 # Texts for each slow peer. TextClust slows down as its clusters grow, so a prefix flatters it.
 SLOW_PEERS = {"TextClust": 3000, "MiniBatchNMF": 12_000, "gensim-Nmf": 2400}
 
@@ -26,18 +23,31 @@ def _peer(bench: Bench, peer: str, file: Path) -> Command:
 
 
 def replay(bench: Bench) -> None:
-    """Beside the fastest peer: scikit-learn's HashingVectorizer with MiniBatchKMeans."""
+    """Beside the fastest peer, HashingVectorizer with MiniBatchKMeans, and the nearest in quality, on MiniLM."""
     rows = []
-    for name in (HEADLINES, ARTICLES):
-        commands = partial(_peer, bench, "MiniBatchKMeans"), bench.replay, partial(bench.replay, report=True)
-        theirs, plain, reporting = bench.costs(*(Job(command, name) for command in commands))
-        rows.append([name, "MiniBatchKMeans", *theirs.cells(), None, None])
-        for title, ours in (("tracker", plain), ("tracker, with its report", reporting)):
-            lead = theirs.per_text / ours.per_text
-            ratios = checked(f"{lead:.2f}×", lead >= 2 or ours is reporting), f"{theirs.whole / ours.whole:.2f}×"
-            rows.append([name, title, *ours.cells(), *ratios])
-    header = ["set", "program", *COST_HEADER, "lead per text", "lead, whole run"]
-    print_table("From file to written assignments, in CPU time (goal: 2× per text)", header, rows)
+    for name, (kind, cpu_goal, wall_goal, embedded) in RACES.items():
+        embedded //= 5 if bench.quick else 1
+        jobs = {
+            "tracker": Job(bench.replay, name),
+            "tracker, with its report and archive": Job(partial(bench.replay, report=True, archive=True), name),
+            "MiniBatchKMeans": Job(partial(_peer, bench, "MiniBatchKMeans"), name),
+            "MiniBatchKMeans, vectorising in two processes": Job(partial(_peer, bench, TWO_CORES), name),
+            "a single pass on MiniLM": Job(partial(_peer, bench, SINGLE_PASS), name, embedded, embedded // 10),
+        }
+        costs = bench.costs(*jobs.values())
+        rows += [[name, title, *cost.cells()] for title, cost in zip(jobs, costs, strict=True)]
+        ours, _, fastest, on_two_cores, nearest = costs
+        leads = {
+            "against MiniBatchKMeans, per CPU second": (fastest.per_text / ours.per_text, cpu_goal),
+            "against MiniBatchKMeans by the clock, each with both cores": (
+                min(fastest.wall_per_text, on_two_cores.wall_per_text) / ours.wall_per_text,
+                wall_goal,
+            ),
+            "against a single pass on MiniLM, per CPU second": (nearest.per_text / ours.per_text, 100),
+        }
+        for work, (lead, goal) in leads.items():
+            bench.goal(f"`replay` of {kind} {work}", f"{lead:.{1 if lead < 10 else 0}f}×", f"{goal}×", lead >= goal)
+    print_table("From file to written assignments", ["set", "program", *COST_HEADER], rows)
 
 
 def peers(bench: Bench) -> None:
@@ -57,53 +67,23 @@ def peers(bench: Bench) -> None:
 
 def start(bench: Bench) -> None:
     """`--help`, a small replay, and the first run's compile."""
-    small = bench.replay(bench.sample(HEADLINES, 1000), report=True)
+    small = bench.replay(bench.sample(HEADLINES, 1000), report=True, archive=True)
     helping, replaying = bench.best([*TRACKER, "--help"], small)
-    measured = [
-        ("tracker --help", helping, 0.3),
-        ("replay of 1,000 texts, with its report", replaying, 3),
-        ("the same on a first run, which compiles", run(small, NUMBA_CACHE_DIR=str(bench.folder / "cold")), None),
-    ]
-    rows = [
-        [title, checked(f"{used.wall:.2f}", not goal or used.wall <= goal), f"{used.cpu:.2f}", goal and str(goal)]
-        for title, used, goal in measured
-    ]
-    print_table("Start-up", ["command", "seconds", "CPU seconds", "goal"], rows)
-
-
-def _as_csv(sample: Path) -> Path:
-    path = sample.with_suffix(".csv")
-    with sample.open("rb") as lines, path.open("w", encoding="utf-8", newline="") as file:
-        table = csv.DictWriter(file, ["id", "timestamp", "text"], extrasaction="ignore")
-        table.writeheader()
-        table.writerows(map(json.loads, lines))
-    return path
-
-
-def _as_gzip(sample: Path) -> Path:
-    path = sample.with_suffix(".jsonl.gz")
-    path.write_bytes(gzip.compress(sample.read_bytes(), 6))
-    return path
-
-
-def formats(bench: Bench) -> None:
-    """The same texts as JSON Lines, gzipped and CSV."""
-    converters: dict[str, Callable[[Path], Path]] = {"JSON Lines": Path, "gzipped": _as_gzip, "CSV": _as_csv}
-    commands = [lambda sample, convert=convert: bench.replay(convert(sample)) for convert in converters.values()]
-    rows = [
-        [name, title, *cost.cells()]
-        for name in (HEADLINES, ARTICLES)
-        for title, cost in zip(converters, bench.costs(*(Job(command, name) for command in commands)), strict=True)
-    ]
-    print_table("File formats, in CPU time", ["set", "format", *COST_HEADER], rows)
+    measured = [("`tracker --help`", helping, 0.3), ("`replay` of 1,000 texts, with its report", replaying, 3)]
+    if not bench.quick:
+        cold = run(small, NUMBA_CACHE_DIR=str(bench.folder / "cold"))
+        measured.append(("The same on a first run, which compiles", cold, 14))
+    for work, used, goal in measured:
+        bench.goal(work, f"{used.wall:.1f} s", f"{goal} s", used.wall <= goal)
+    rows = [[work, f"{used.wall:.2f}", f"{used.cpu:.2f}"] for work, used, _ in measured]
+    print_table("Start-up", ["command", "seconds", "CPU seconds"], rows)
 
 
 def api(bench: Bench) -> None:
     """The Python API, one text at a time and in batches."""
     rows = []
     for name, count in ((HEADLINES, 30_000), (ARTICLES, 6000)):
-        with Reader(bench.sample(name, count // 3 if bench.quick else count)) as reader:
-            texts = [text for batch in reader.batches() for text in batch.texts]
+        texts = bench.texts(name, count // 3 if bench.quick else count)
         row: list[object] = [name, len(texts)]
         for size in (1, 10, 100, 10_000):
             tracker = Tracker(settings(None, bench.overrides))

@@ -47,7 +47,7 @@ def streams(bench: Bench) -> None:
         Job(bench.replay, HEADLINES), Job(lambda sample: bench.replay(_in_100_streams(sample)), HEADLINES)
     )
     # Start-up is that of one stream: the other 99 starting sets count as work.
-    many = one._replace(per_text=one.per_text + (many.whole - one.whole) / one.texts, whole=many.whole)
+    many = many._replace(per_text=one.per_text + (many.whole - one.whole) / one.texts)
     share = one.per_text / many.per_text
     rows = [[1, *one.cells(), None], [100, *many.cells(), checked(f"{share:.0%}", share >= 0.7)]]
     print_table("Streams that take turns, in CPU time (goal: 70%)", ["streams", *COST_HEADER, "rate"], rows)

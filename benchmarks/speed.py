@@ -1,50 +1,54 @@
-"""Speed, beside the peers, one thread each. `make bench` runs it; name sections to run only those."""
+"""Speed, beside the peers. `make bench` runs the sections that have the main goals; name others, or `all`."""
 
-import subprocess
 import sys
 import tempfile
-from functools import partial
+import time
+import traceback
 from pathlib import Path
 
 from benchmarks import replay_speed, scale_speed
-from benchmarks.common import arguments, hardware
-from benchmarks.timing import Bench, run
+from benchmarks.common import arguments, hardware, print_table
+from benchmarks.formats_speed import formats
+from benchmarks.kafka_speed import kafka
+from benchmarks.timing import GOAL_HEADER, Bench, run
+from benchmarks.web_speed import web
+from tracker.service.lifetime import tune_interpreter
 
-OWN_SECTIONS = [
-    *(replay_speed.replay, replay_speed.peers, replay_speed.start, replay_speed.formats, replay_speed.api),
-    *(replay_speed.evaluate, scale_speed.windows, scale_speed.streams, scale_speed.restore, scale_speed.endless),
+MAIN = [replay_speed.replay, replay_speed.start, kafka, web]
+FURTHER = [
+    *(replay_speed.peers, formats, replay_speed.api, replay_speed.evaluate),
+    *(scale_speed.windows, scale_speed.streams, scale_speed.restore, scale_speed.endless),
 ]
-OTHER_SECTIONS = {
-    "kafka": "The daemon, `send` and the analyze-workers on a real broker.",
-    "web": "The report, the dashboard and the API.",
-    "names": "Name disambiguation.",
-}
-
-
-def run_module(name: str, bench: Bench) -> None:
-    print(flush=True)
-    if subprocess.run([sys.executable, "-m", f"benchmarks.{name}_speed", bench.data]).returncode:
-        sys.exit(f"The section {name} failed.")
 
 
 def main() -> None:
-    sections = {each.__name__: each for each in OWN_SECTIONS} | {
-        name: partial(run_module, name) for name in OTHER_SECTIONS
-    }
-    summaries = {each.__name__: each.__doc__ for each in OWN_SECTIONS} | OTHER_SECTIONS
-    parser = arguments("\n".join([f"{__doc__}\n", *(f"  {name:10}{summary}" for name, summary in summaries.items())]))
-    parser.add_argument("sections", nargs="*", metavar="SECTION", help="by default all")
+    sections = {each.__name__: each for each in MAIN + FURTHER}
+    summaries = [f"{'*' if each in MAIN else ' '} {name:10}{each.__doc__}" for name, each in sections.items()]
+    parser = arguments("\n".join([f"{__doc__}\n", *summaries]))
+    parser.add_argument("sections", nargs="*", metavar="SECTION", help="by default those with a star")
     parser.add_argument("--quick", action="store_true", help="small inputs and single runs: a check, not a measurement")
     options = parser.parse_intermixed_args()
-    if unknown := set(options.sections) - set(sections):
+    names = list(sections) if options.sections == ["all"] else options.sections or [each.__name__ for each in MAIN]
+    if unknown := set(names) - set(sections):
         parser.error(f"no section {', '.join(sorted(unknown))}; there are {', '.join(sections)}")
 
     print(hardware(), flush=True)
+    tune_interpreter()
+    failed = []
     with tempfile.TemporaryDirectory(prefix="tracker-bench-") as folder:
         bench = Bench(options.data, Path(folder), options.set, options.quick)
-        run(bench.replay(bench.sample(replay_speed.HEADLINES, 1000), report=True))  # fills Numba's cache
-        for name in options.sections or sections:
-            sections[name](bench)
+        run([sys.executable, "-c", "from tracker.api import warm_up; warm_up()"])
+        for name in names:
+            started = time.monotonic()
+            try:
+                sections[name](bench)
+            except (Exception, SystemExit):  # the other sections still have their worth
+                traceback.print_exc()
+                failed.append(name)
+            print(f"\nThe section {name} took {time.monotonic() - started:.0f} s.", flush=True)
+    print_table("Goals, with the misses in bold", GOAL_HEADER, bench.goals)
+    if failed:
+        sys.exit(f"These sections failed: {', '.join(failed)}.")
 
 
 if __name__ == "__main__":

@@ -5,7 +5,6 @@ import multiprocessing
 import shutil
 import socket
 import statistics
-import tempfile
 import time
 from collections.abc import Iterator
 from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor
@@ -19,11 +18,11 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from benchmarks.common import arguments, hardware, print_table, stream_path
+from benchmarks.common import print_table
+from benchmarks.peers import batches
+from benchmarks.timing import Bench
 from tracker.api import Tracker, warm_up
-from tracker.config import Config
 from tracker.config.http import HttpConfig
-from tracker.files.reader import Reader
 from tracker.records import Text
 from tracker.service.lifetime import settle_memory
 from tracker.web.health import Health
@@ -37,8 +36,9 @@ PATHS = ("status", "topics", "topics/1", "history", "events", "overview", "weigh
 
 
 class Feed(NamedTuple):
+    """Of reuters-wire, which has half a year."""
+
     title: str
-    name: str
     laps: int = 1
     streams: int = 1
 
@@ -51,19 +51,14 @@ class Load(NamedTuple):
     stuck: int = 0  # further clients, which never read their answer
 
 
-SMALL = Feed("firefox-support", "firefox-support")
-LARGE = [Feed("a year: reuters-wire twice", "reuters-wire", laps=2), Feed("100 streams", "reuters-wire", streams=100)]
+FEEDS = [Feed("a year", laps=2), Feed("100 streams", streams=100)]
+DASHBOARDS = Load("20 dashboards", clients=20)
 LOADS = [
     Load("none"),
     Load("1 dashboard, 100 that never read", clients=1, stuck=100),
-    Load("20 dashboards", clients=20),
+    DASHBOARDS,
     Load("16 asking without a pause", clients=16, paths=PATHS, pause=0),
 ]
-
-
-def read(data: Path, name: str) -> list[Text]:
-    with Reader(stream_path(data, name), Config().input) as reader:
-        return [text for batch in reader.batches() for text in batch.texts]
 
 
 def laps(texts: list[Text], streams: int, first: int = 0) -> Iterator[Text]:
@@ -132,9 +127,9 @@ def idle_cells(tracker: Tracker) -> list[str]:
     return [f"{each:.1f}" for each in times]
 
 
-def run_clients(load: Load, port: int, streams: list[str]) -> list[float]:
+def run_clients(load: Load, port: int, streams: list[str], seconds: float) -> list[float]:
     """Each answer's milliseconds. The clients are spread over the streams."""
-    end = time.monotonic() + LOAD_SECONDS
+    end = time.monotonic() + seconds
 
     def ask(stream: str) -> list[float]:
         times = []
@@ -149,55 +144,54 @@ def run_clients(load: Load, port: int, streams: list[str]) -> list[float]:
             stuck = stack.enter_context(socket.create_connection(("127.0.0.1", port)))
             stuck.sendall(f"GET /api/{path}stream={streams[0]} HTTP/1.1\r\nHost: localhost\r\n\r\n".encode())
         answers = pool.map(ask, islice(cycle(streams), load.clients))
-        time.sleep(LOAD_SECONDS)
+        time.sleep(seconds)
         return list(chain.from_iterable(answers))
 
 
-def busy_rows(feed: Feed, texts: list[Text], state: Path, elsewhere: Executor) -> Iterator[list[object]]:
-    """The loop reads on as fast as it can, from the same state under each load."""
+def busy_rows(bench: Bench, feed: Feed, texts: list[Text], state: Path, elsewhere: Executor) -> Iterator[list[object]]:
+    """The loop reads on as fast as it can, from the same state under each load. The first overview has been asked."""
     alone = None
     for load in LOADS:
         tracker, metrics = Tracker.load(state), Metrics(Health("active"))
         backlog, batch_size, fed = laps(texts, feed.streams, feed.laps), tracker.config.kafka.batch_size, 0
         with serve(HttpConfig(port=0), metrics, [tracker].copy) as server:
-            clients = elsewhere.submit(run_clients, load, server.port, list(tracker.streams))
-            started, beside_loop = time.perf_counter(), time.process_time() - time.thread_time()
+            with closing(HTTPConnection("127.0.0.1", server.port)) as connection:
+                timed_request(connection, "overview", "stream-0")
+            seconds = 1 if bench.quick else LOAD_SECONDS
+            clients = elsewhere.submit(run_clients, load, server.port, list(tracker.streams), seconds)
+            started = time.perf_counter()
             while not clients.done():
-                metrics.published(tracker.feed(list(islice(backlog, batch_size))))
+                metrics.published(tracker.feed_decoded(list(islice(backlog, batch_size))))
                 metrics.settled(tracker)
                 fed += batch_size
-            seconds, serving = time.perf_counter() - started, time.process_time() - time.thread_time() - beside_loop
+            seconds = time.perf_counter() - started
         times, rate = clients.result(), fed / seconds
         alone = alone or rate
         answers = [len(times) / seconds, *np.percentile(times, [50, 99])] if times else [None] * 3
-        loop = [round(rate), f"{rate / alone:.0%}", f"{serving / seconds:.0%}"]
-        yield [feed.title, load.title, *loop, *(each and round(each) for each in answers)]
+        yield [feed.title, load.title, round(rate), f"{rate / alone:.0%}", *(each and round(each) for each in answers)]
+        if load is DASHBOARDS:
+            work = f"An answer to {load.title} beside a loop that never idles, p99: {feed.title}"
+            bench.goal(work, f"{answers[2] / 1000:.2f} s", "0.3 s", answers[2] <= 300)
 
 
-def main() -> None:
-    data = arguments(__doc__, settings=False).parse_args().data
-    print(hardware())
+def web(bench: Bench) -> None:
+    """The report, and the API beside an idle loop and beside one that never idles."""
     warm_up()
-    sources = {name: read(data, name) for name in {feed.name for feed in (SMALL, *LARGE)}}
+    texts = bench.texts("reuters-wire")
     settle_memory()
     report, idle, busy = [], [], []
     # The clients have a process of their own, so that they don't take the interpreter from the loop.
-    spawning = multiprocessing.get_context("spawn")
-    with tempfile.TemporaryDirectory() as folder, ProcessPoolExecutor(1, spawning) as elsewhere:
-        elsewhere.submit(hardware).result()  # starts it
-        for feed in (SMALL, *LARGE):
-            texts, tracker = sources[feed.name], Tracker()
-            tracker.feed(islice(laps(texts, feed.streams), feed.laps * len(texts)))
-            report.append([feed.title, *report_cells(tracker, Path(folder, "report.html"))])
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as elsewhere:
+        elsewhere.submit(run_clients, LOADS[0], 0, [], 0).result()  # starts it
+        for feed in FEEDS:
+            tracker, dealt = Tracker(), islice(laps(texts, feed.streams), feed.laps * len(texts))
+            for batch in batches(dealt, 50_000):
+                tracker.feed_decoded(batch)
+            report.append([feed.title, *report_cells(tracker, bench.folder / "report.html")])
             idle.append([feed.title, *idle_cells(tracker)])
-            if feed in LARGE:
-                tracker.save(state := Path(folder, "state"))
-                busy += busy_rows(feed, texts, state, elsewhere)
+            tracker.save(state := bench.folder / "state")
+            busy += busy_rows(bench, feed, texts, state, elsewhere)
     print_table("The report", ["feed", "texts", "CPU s to write", "MB", "s to open", "s to zoom"], report)
     print_table("Answers beside an idle loop, in ms", ["feed", "first overview", *PATHS, "metrics"], idle)
-    header = ["feed", "clients", "texts/s", "of alone", "server's CPU", "answers/s", "median ms", "p99 ms"]
+    header = ["feed", "clients", "texts/s", "of alone", "answers/s", "median ms", "p99 ms"]
     print_table("Clients beside a loop that never idles", header, busy)
-
-
-if __name__ == "__main__":
-    main()
