@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numba
 import numpy as np
+import pytest
 
 from tracker.api import Tracker
 from tracker.compiled import kernel, source_stamp
@@ -71,15 +72,23 @@ def test_the_engine_runs_as_plain_python_and_finds_the_same_words(tmp_path):
         assert len(ours[name]) > 10 and ours[name].tolist() == theirs[name][: len(ours[name])].tolist()
 
 
-def test_the_stamp_of_the_cache_sees_files_in_subfolders(tmp_path):
-    stamps = {"topics": set(), "storage": set(), "names": set()}
-    for path in ("topics/loop.py", "topics/rules/deep/matching.py", "text/more/hashing.py"):
-        (tmp_path / path).parent.mkdir(parents=True, exist_ok=True)
-        for code in ("LIMIT = 1", "LIMIT = 2"):
-            (tmp_path / path).write_text(code)
-            for package, seen in stamps.items():
-                seen.add(source_stamp.__wrapped__(tmp_path, package))
-    assert {package: len(seen) for package, seen in stamps.items()} == {"topics": 6, "storage": 6, "names": 3}
+@pytest.mark.parametrize(
+    ("changed", "is_seen"),
+    [("topics/loop.py", True), ("topics/rules/matching.py", True), ("text/hashing.py", True), ("text/html.py", False)],
+)
+def test_the_stamp_of_the_cache_sees_what_a_kernel_imports(tmp_path, changed, is_seen):
+    files = {
+        "topics/loop.py": "from tracker.topics.rules import (\n    LIMIT,\n    matching,\n)",
+        "topics/rules/matching.py": "from tracker.text.hashing import SEED",
+        "text/hashing.py": "",
+        "text/html.py": "",
+    }
+    for root in ("before", "after"):
+        for path, code in files.items():
+            (tmp_path / root / path).parent.mkdir(parents=True, exist_ok=True)
+            (tmp_path / root / path).write_text(code + "\nLIMIT = 2" * (root == "after" and path == changed))
+    before, after = (source_stamp(root, root / "topics/loop.py") for root in (tmp_path / "before", tmp_path / "after"))
+    assert (before != after) == is_seen
 
 
 def test_stock_numba_gives_the_same_bytes_and_so_does_a_machine_with_no_place_for_a_cache(tmp_path):

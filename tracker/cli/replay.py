@@ -74,7 +74,7 @@ def command(
         if not (resume or overwrite):
             results.require_unused()
 
-        from tracker.api import warm_up
+        from tracker.service.first_run import COMPILING, get_ready
         from tracker.service.lifetime import settle_memory
         from tracker.service.replay import Replay
 
@@ -83,9 +83,11 @@ def command(
         announcer = _announcer(loaded, serve, stack) if notify or webhook else None
         metrics = _serve(loaded, replay, stack) if serve else None
         with progress() as bar:
-            task = bar.add_task("Starting (the first run compiles)", total=reader.size)
-            warm_up(weighing=serve)
-            bar.update(task, description="Reading")
+            compiling = bar.add_task(COMPILING, total=1, visible=False)
+            show = None if bar.disable else lambda share: bar.update(compiling, completed=share, visible=True)
+            get_ready(serve, show)
+            bar.remove_task(compiling)
+            task = bar.add_task("Reading", total=reader.size)
             settle_memory()
             started = time.monotonic()
 

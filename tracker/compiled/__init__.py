@@ -8,6 +8,7 @@ reference counts off: it saves 72% of the CPU time that `Tracker` takes for 20,0
 
 import hashlib
 import os
+import re
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -31,14 +32,19 @@ _IS_STOCK = os.environ.get("STOCK_NUMBA") == "1"
 _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 _SCALARS = {int: numba.int64, float: numba.float64, bool: numba.boolean}
 _PACKAGE = Path(__file__).parent.parent
-_SHARED_CODE = ("compiled", "linalg", "text")
-_MORE_CODE = {"storage": "topics"}
+# Of the packages that have compiled code: the module, and the names, of which some may be modules too.
+_IMPORT = re.compile(
+    r"^from tracker\.((?:compiled|linalg|text|topics|names|storage)[\w.]*) import (\([^)]*|.*)", re.MULTILINE
+)
+
+declared: set[Callable[..., Any]] = set()  # the kernels and steps that have been imported
 
 
 def kernel(function: Function) -> Function:
     """Compile a loop that Python calls. It can't allocate arrays: the caller hands them in."""
     if numba.config.DISABLE_JIT:
         return np.errstate(over="ignore")(function)  # hashes wrap round
+    declared.add(function)
     options = _OPTIONS | {"nogil": True}
     if not _IS_STOCK:
         # Nothing is allocated, so nothing needs a reference count.
@@ -47,7 +53,7 @@ def kernel(function: Function) -> Function:
             pass_by_address(kind)
     # Numba checks a cached kernel against its own file alone, though the steps that it calls are part of it. It files
     # the kernel under this name.
-    function.__qualname__ += "_" + source_stamp(_PACKAGE, function.__module__.partition(".")[2].partition(".")[0])
+    function.__qualname__ += "_" + source_stamp(_PACKAGE, Path(function.__code__.co_filename))
     try:
         return cast(Function, numba.njit(cache=True, **options)(function))
     except RuntimeError:  # no folder for the cache is writable, so each process compiles for itself
@@ -59,10 +65,11 @@ def step(function: Function) -> Function:
 
     Its numbers have the types that it declares, so a `float` has 64 bits though the caller's had 32.
     """
+    declared.add(function)
     kinds = dict(function.__annotations__)
     is_slicing = kinds.pop("return", None) is Array
-    declared = {name: _SCALARS[kind] for name, kind in kinds.items() if kind in _SCALARS}
-    options = _OPTIONS | {"no_cpython_wrapper": True, "locals": declared}
+    numbers = {name: _SCALARS[kind] for name, kind in kinds.items() if kind in _SCALARS}
+    options = _OPTIONS | {"no_cpython_wrapper": True, "locals": numbers}
     if not _IS_STOCK:
         # Numba returns part of an array only with reference counts on. A kernel's arrays have none to update.
         options |= {"_nrt": is_slicing, "forceinline": is_slicing, "pipeline_class": StepCompiler}
@@ -76,11 +83,23 @@ def entry_point(compiled: Function, *arguments: Any) -> Function:
     return cast(Function, cast(Any, compiled).compile(tuple(map(numba.typeof, arguments))))
 
 
+def source_stamp(root: Path, file: Path) -> str:
+    """Of the files that a kernel may take steps or constants from: its own, and all that this imports."""
+    files = [file]
+    for each in files:
+        files += [imported for imported in _source(root, each)[1] if imported not in files]
+    digests = [_source(root, each)[0] for each in files]
+    return hashlib.sha256(repr((numba.config.BOUNDSCHECK, _IS_STOCK, digests)).encode()).hexdigest()[:16]
+
+
 @cache
-def source_stamp(root: Path, package: str) -> str:
-    """Of all the files that a package's kernels may take steps or constants from."""
-    digest = hashlib.sha256(repr((numba.config.BOUNDSCHECK, _IS_STOCK)).encode())
-    for folder in sorted({package, _MORE_CODE.get(package, package), *_SHARED_CODE}):
-        for path in sorted((root / folder).rglob("*.py")):
-            digest.update(path.read_bytes())
-    return digest.hexdigest()[:16]
+def _source(root: Path, file: Path) -> tuple[bytes, list[Path]]:
+    """Its digest, and the files that it imports."""
+    code, imported = file.read_bytes(), []
+    for module, names in _IMPORT.findall(code.decode()):
+        path = root.joinpath(*module.split("."))
+        if path.is_dir():
+            imported += [path / "__init__.py", *(path / f"{name}.py" for name in re.findall(r"\w+", names))]
+        else:
+            imported.append(path.with_suffix(".py"))
+    return hashlib.sha256(code).digest(), [each for each in dict.fromkeys(imported) if each.is_file()]

@@ -28,7 +28,11 @@ def _typing(_context: Any) -> Any:
 def _reserve(context: Any, builder: Any, signature: Any, _arguments: Any) -> Any:
     kind, length = signature.return_type, signature.args[0].literal_value
     element = context.get_data_type(kind.dtype)
-    memory, width = cgutils.alloca_once(builder, element, size=length), context.get_abi_sizeof(element)
+    width = context.get_abi_sizeof(element)
+    # Numba's `alloca_once` clears a record byte by byte, which takes LLVM seconds to put together again.
+    with builder.goto_entry_block():
+        memory = builder.alloca(element, cgutils.intp_t(length))
+        cgutils.memset(builder, memory, cgutils.intp_t(width), 0)
     memory.align = _ALIGNMENT
     array = context.make_array(kind)(context, builder)
     shape, strides = [cgutils.intp_t(length)], [cgutils.intp_t(width)]

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from tracker.api import Outcome, Tracker, warm_up
+from tracker.api import Outcome, Tracker
 from tracker.archive.keeper import Keeper
 from tracker.archive.messages import ArchiveUnavailableError, Delivery, Erasure
 from tracker.commands import Erase
@@ -21,6 +21,7 @@ from tracker.evaluation.tickets import tickets
 from tracker.records import Event, Update
 from tracker.service.daemon.desk import Desk, Order
 from tracker.service.daemon.loop import Turn, run_daemon
+from tracker.service.first_run import get_ready
 from tracker.web.health import Health
 from tracker.web.metrics import Metrics
 from tracker.web.site import serve
@@ -105,7 +106,7 @@ def run_demo(config: Config, playback: Playback, stop: Flag, tell: Callable[[Eve
             (desk := Desk(keeper)).submit,
         ),
     ):
-        warm_up(weighing=False)
+        get_ready(weighing=False)
         metrics.health.state = "active"
         run_daemon(TicketSource(tracker, keeper, desk, metrics, playback, stop, tell), metrics, stop)
     return tracker

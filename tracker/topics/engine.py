@@ -117,7 +117,9 @@ class Engine:
         model, notices = self.model, loop.NOTICES_PER_TURN + 2 * len(self.model.topics.standings)
         output = _buffers.emptied(len(seats) + loop.PLACEMENTS_PER_TURN, notices)
         output.progress[0] = taken, 0, 0, self.bounds["phase"] == REHEARSING
-        reason = _loop()(model, self.rules, batch, seats, output._replace(trace=self.trace) if self.trace else output)
+        reason = compiled_loop()(
+            model, self.rules, batch, seats, output._replace(trace=self.trace) if self.trace else output
+        )
         taken, placed, noticed, _ = output.progress.item()
         if reason == loop.NEEDS_ROWS:
             self.model = model.with_room_for_topics(loop.rows_needed(self.bounds))
@@ -131,6 +133,6 @@ class Engine:
 
 
 @cache
-def _loop() -> Any:
+def compiled_loop() -> Any:
     rules = Fitted(Tuning(), np.zeros(1, NETWORKS)).rules(ModelConfig())
     return entry_point(loop.advance, Model.load({}), rules, NO_TEXTS, _NO_SEATS, _buffers.output)

@@ -9,12 +9,12 @@ from typing import NamedTuple
 from weakref import WeakValueDictionary
 
 from tracker.api import Tracker
+from tracker.compiled.progress import is_compiling
 from tracker.errors import UnknownError, UserError
 from tracker.records import DEFAULT_STREAM, StreamStatus
 from tracker.topics.reporting.history import Entry, History
 from tracker.topics.stream import Stream
 from tracker.web.answers import ProcessStatus
-from tracker.web.compiling import is_compiling
 from tracker.web.health import Health
 from tracker.web.snapshot import Snapshot, version_of
 

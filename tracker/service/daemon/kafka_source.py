@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeVar
 from kafka import OffsetAndMetadata, TopicPartition
 from prometheus_client import Counter
 
-from tracker.api import Outcome, Tracker, warm_up
+from tracker.api import Outcome, Tracker
 from tracker.archive.keeper import Keeper
 from tracker.archive.store import Archive
 from tracker.commands import Command, Receipt
@@ -30,6 +30,7 @@ from tracker.service.daemon.desk import Desk, Order, unconfirmed
 from tracker.service.daemon.loop import Turn, run_daemon
 from tracker.service.daemon.orders import Orders, shares_for
 from tracker.service.daemon.stream_keys import is_keyed_by
+from tracker.service.first_run import get_ready
 from tracker.service.intake import AnalyzedIntake, Intake
 from tracker.service.monitor import Monitor
 from tracker.service.preparing import Preparer
@@ -82,7 +83,7 @@ class KafkaSource:
         self._clients = clients = Clients(kafka)
         partitions, self._shares, record_limit = clients.at_start(lambda: create_daemon_topics(clients))
         clients.at_start(lambda: warn_of_single_copies(clients, [topics.state, topics.events, kafka.daemon_input]))
-        warm_up()  # before joining, so that a standby takes over without compiling
+        get_ready()  # before joining, so that a standby takes over without compiling
         self._preparer = Preparer(config)
         if not kafka.analyzed:
             self._preparer.load_tagger()
