@@ -13,9 +13,9 @@ from tracker.topics.sharing import SharedLock
 def test_slices_change_no_result_though_the_analyser_forgets_its_words(streams, monkeypatch):
     texts, settings = ticket_texts(2400, streams), {"model.window": 300, "watches": {"money": "refund OR payment"}}
     whole, sliced = Tracker(settings), Tracker(settings)
-    monkeypatch.setattr(feeding, "_SLICE", 1 << 40)
+    monkeypatch.setattr(feeding, "_slices", lambda texts: [texts])
     expected = whole.feed(texts)
-    monkeypatch.setattr(feeding, "_SLICE", 150_000)
+    monkeypatch.undo()
     monkeypatch.setattr("tracker.text.analyzer.MAX_ENTRIES", 0)
     assert sliced.feed(texts) == expected
     assert sliced.checkpoint().to_bytes() == whole.checkpoint().to_bytes()
@@ -35,7 +35,6 @@ def test_a_reader_gets_in_between_slices_and_finds_the_history_in_step(monkeypat
             Event().wait(0.001)
         return advance(runs)
 
-    monkeypatch.setattr(feeding, "_SLICE", 400_000)
     monkeypatch.setattr(feeding, "_advance", advance_with_a_reader_waiting)
     with ThreadPoolExecutor(1) as reader:
         tracker.feed(ticket_texts(1500))

@@ -7,7 +7,7 @@ import pytest
 from tracker.web import pace
 
 
-@pytest.mark.parametrize(("loop_load", "least", "most"), [(0.0, 0.99, 1), (0.05, 0.7, 1), (1.0, 0.1, 0.25)])
+@pytest.mark.parametrize(("loop_load", "least", "most"), [(0.0, 0.99, 1), (0.05, 0.7, 1), (1.0, 0.2, 0.3)])
 def test_eager_clients_get_the_time_that_the_loop_can_spare(monkeypatch, loop_load, least, most):
     """On simulated clocks: the loop works for `loop_load` of the time that the server leaves it."""
     clock = SimpleNamespace(wall=0.0, server=0.0, loop=0.0)

@@ -4,6 +4,7 @@ It is cut into slices. While another thread runs the engine on one, which needs 
 slice before and analyses the next. Results don't depend on how texts are batched, so the slices change nothing.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -23,8 +24,9 @@ from tracker.topics.stream import Results, Stream
 
 Item = TypeVar("Item")
 
-# In characters, where a text counts for 1,000 more than it has. That is about 40 ms, the most that a reader waits.
-_SLICE, _TEXT = 1_500_000, 1000
+# A slice's work in characters, where a text counts for 1,000 more than it has: about 8 to 40 ms, which a reader waits.
+_LEAST_WORK, _MOST_WORK, _WORK_OF_A_TEXT = 300_000, 1_500_000, 1000
+_SLICES = 8  # the first is analysed, and the last reported, while the engine is idle
 
 
 class _Run(NamedTuple):
@@ -89,7 +91,8 @@ def _rows_by_stream(texts: list[Text]) -> Mapping[str, Sequence[int]]:
 
 
 def _slices(texts: list[Text]) -> list[list[Text]]:
-    size = -(-_SLICE * len(texts) // (sum([len(text.text) for text in texts]) + _TEXT * len(texts)))
+    work = sum([len(text.text) for text in texts]) + _WORK_OF_A_TEXT * len(texts)
+    size = math.ceil(len(texts) * min(max(work / _SLICES, _LEAST_WORK), _MOST_WORK) / work)
     return [texts[start : start + size] for start in range(0, len(texts), size)]
 
 

@@ -25,7 +25,7 @@ class _Clocks(NamedTuple):
 class Pace:
     """The server rests in proportion to its own work and to how busy the rest of the process is.
 
-    So an idle tracker answers at full speed, and a busy one gives its clients about a fifth of the time.
+    So an idle tracker answers at full speed, and a busy one gives its clients about a quarter of the time.
     """
 
     def __init__(self) -> None:
