@@ -9,7 +9,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from tracker.api import Tracker
-from tracker.records import EVENT_PREFIX, Assignment, Event, EventData, Example, Rates, Text, Theme, Update
+from tracker.records import EVENT_PREFIX, Assignment, Event, EventData, Example, Rates, Standout, Text, Theme, Update
 from tracker.topics.reporting.history import NO_TOPIC, Placements
 
 START = datetime(2025, 5, 1, tzinfo=UTC)
@@ -49,7 +49,7 @@ _SURGE = {"rate": Rates(0.5, 0.01)}
 # Besides the births: the topic, how many of its texts have come, the kind, and the fields.
 _EVENTS = [
     (OUTAGE, 5, "surged", {"severity": "medium", **_SURGE}),
-    (OUTAGE, 15, "surged", {"severity": "high", **_SURGE}),
+    (OUTAGE, 15, "surged", {"severity": "high", "standout": Standout("version", "115.10", 12, 0.8, 0.1), **_SURGE}),
     (OUTAGE, 130, "surged", {"severity": "medium", **_SURGE}),
     (OUTAGE, 145, "changed", {"label": "extensions, store", "keywords": ["extensions", "store"]}),
     (YUKOS, 5, "surged", {"severity": "medium", **_SURGE}),

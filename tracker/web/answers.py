@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from tracker.records import Event, Example, Severity, StreamStatus, Theme, Watch
+from tracker.records import Event, Example, Severity, Standout, StreamStatus, Theme, Watch
 from tracker.web.health import State
 
 TopicState = Literal["live", "retired", "merged"]
@@ -29,6 +29,7 @@ class ProcessStatus(Struct):
     ] = {}
     compiling: Annotated[bool, Meta(description="Whether code is being compiled, as on a first start.")] = False
     archive: Annotated[bool, Meta(description="Whether this process keeps its texts.")] = False
+    meanings: Annotated[bool, Meta(description="Whether it has a sentence model, to search texts by meaning.")] = False
     changes: Annotated[
         Literal["open", "token", "off"], Meta(description="What a command needs: nothing, http.write_token, or more.")
     ] = "off"
@@ -121,6 +122,7 @@ class Notice(Struct, omit_defaults=True, gc=False):
     initial: Annotated[bool, Meta(description="A topic of the starting set whose texts begin only here.")] = False
     observed: float | None = None
     expected: float | None = None
+    standout: Standout | None = None
 
 
 class WatchSummary(Struct):

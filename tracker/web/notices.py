@@ -50,6 +50,7 @@ def _notice(event: Event, quoted: bool) -> Notice:
     notice = Notice(event.kind, data.topic, data.position, event.time, data.severity or "low", data.label, data.support)
     if quoted and data.examples:
         notice.example = data.headline or data.examples[0].text
+    notice.standout = data.standout
     if data.rate:
         notice.observed, notice.expected = data.rate.observed, data.rate.expected
     return notice

@@ -70,6 +70,7 @@ class Streams:
             idle_seconds=health.idle_seconds(),
             compiling=is_compiling(),
             archive=self._has_archive,
+            meanings=any(tracker.config.text.sentence_model for tracker in list(self._trackers())),
         )
 
     def statuses(self) -> list[StreamStatus]:

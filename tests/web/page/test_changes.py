@@ -52,17 +52,26 @@ def test_a_watch_is_added_counts_raises_an_alarm_and_is_removed(page, tmp_path):
     with changeable() as server:
         (tracker,) = server.trackers
         page.goto(f"{server.url}#view=watches")
+        expect(page.get_by_text("There is no watch yet.")).to_be_visible()
         press(page, "Add a watch")
         page.locator("dialog input:focus").fill(NAME)
-        page.get_by_label("Search", exact=True).fill("acme*")
+        page.get_by_label("Search, if not").fill("acme*")
         page.get_by_label("every hit").check()
         press(page, "Add")
         expect(page.locator(".watch-list li")).to_contain_text(f"{NAME}acme*0 textsNo alarm")
 
+        press(page, "Add a watch")
+        page.keyboard.insert_text(NAME)
+        page.keyboard.press("Enter")
+        expect(page.locator("dialog [role=alert]")).to_contain_text("A watch has this name.")
+        page.get_by_label("Name", exact=True).fill("globex")
+        page.keyboard.press("Enter")
+        expect(page.locator(".watch-list li").last).to_contain_text("globexglobex0 texts")
+
         time = texts()[799].timestamp
         tracker.feed([Text("Acme is down", "first", time), Text("AcmeCorp too", "second", time)])
-        expect(look_again(page).locator(".watch-list li")).to_contain_text("2 textsmedium")
-        page.locator(".watch-list .named a").click()
+        expect(look_again(page).locator(".watch-list li").first).to_contain_text("2 textsmedium")
+        page.get_by_role("link", name=NAME).click()
         expect(page.locator(".typical .id")).to_have_text(["second", "first"])
 
         open_report(page, tracker, tmp_path)
@@ -72,8 +81,9 @@ def test_a_watch_is_added_counts_raises_an_alarm_and_is_removed(page, tmp_path):
         expect(page.get_by_role("button", name="Remove")).to_have_count(0)
 
         page.goto(f"{server.url}#view=watches")
-        page.locator(".watch-list .named a").click()
+        expect(page.locator(".watch-list .named")).to_have_text([NAME, "globex"])
+        page.get_by_role("link", name=NAME).click()
         press(page, "Remove")
         press(page, "Remove")
-        expect(page.get_by_text("There is no watch yet.")).to_be_visible()
+        expect(page.locator(".watch-list .named")).to_have_text(["globex"])
         page.goto("about:blank")

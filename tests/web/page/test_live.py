@@ -10,6 +10,9 @@ from tests.web.page.steps import labels, look_again, press
 from tests.web.story import OUTAGE, day, story
 from tests.web.support import FED, TOKEN, add_event, ask, fed, served, texts
 from tracker.api import Tracker
+from tracker.archive.messages import Delivery
+from tracker.archive.store import Archive
+from tracker.config.text import TextConfig
 from tracker.web import live_events
 from tracker.web.links import topic_link
 
@@ -92,6 +95,26 @@ def test_texts_stay_under_the_reader_until_asked_to_move(page):
         assert (page.evaluate("getSelection().toString()"), ids.all_inner_texts()) == (before[0], before)
         press(page, "Refresh")
         expect(ids).not_to_have_text(before)
+        page.goto("about:blank")
+
+
+def test_the_archives_texts_stay_put_too_and_are_not_said_to_be_lacking(page, tmp_path):
+    def read(some):
+        archive.store(Delivery(texts=some, update=tracker.feed(some)))
+
+    tracker = Tracker()
+    with (
+        Archive(tmp_path / "archive.sqlite", TextConfig()) as archive,
+        served(tracker, archive=lambda: archive) as server,
+    ):
+        read(texts()[:800])
+        page.goto(topic_link(server.url, "default", ask(server, "/api/topics").json["topics"][0]["id"]))
+        panel = page.locator(".text-panel")
+        expect(panel).to_contain_text("in this range when loaded")
+        before = panel.inner_text()
+        read(texts()[800:1600])
+        expect(look_again(page).locator(".figures")).to_contain_text("1,600 texts")
+        assert panel.inner_text() == before
         page.goto("about:blank")
 
 

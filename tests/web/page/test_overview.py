@@ -21,6 +21,7 @@ def test_the_worst_alarm_leads_and_opens_on_the_texts_that_raised_it(page, repor
     expect(page.locator(".card .line:first-child")).to_have_text(
         ["New · high21 May, 02:15–04:07", "Surge · medium26 May, 17:24"]
     )
+    expect(page.locator(".card.high")).to_contain_text("80% on version 115.10, against 10%")
     press(page, "Newest")
     expect(page.locator(".card .badge")).to_have_text(["Surge · medium", "New · high"])
     page.locator(".card.high").click()
@@ -159,16 +160,26 @@ def test_with_dates_alone_the_last_day_has_a_whole_bar(page, tmp_path):
     assert abs(last["width"] - first["width"]) < 1 and last["x"] + last["width"] <= chart["x"] + chart["width"]
 
 
-def test_a_topic_that_only_fades_from_the_start_is_not_among_the_most_changing(page, tmp_path):
-    tracker = Tracker()
-    tracker.feed([Text("")] * 6000)
-    # Topic 1 has the first 600 texts, and then each of 27 others has 200.
-    topics = np.repeat(np.arange(1, 29), [600] + [200] * 27)
-    for topic in range(1, 29):
+def with_runs(topics, lengths):
+    """A tracker in which each of these topics has the next so many texts."""
+    tracker, size = Tracker(), sum(lengths)
+    tracker.feed([Text("")] * size)
+    for topic in sorted(set(topics) - {NO_TOPIC}):
         add_event(tracker, "emerged", topic, severity="low")
-    placed = Placements(np.arange(1, 6001), np.full(6000, np.nan), topics, np.full(6000, NO_TOPIC))
-    tracker.streams["default"].history.record([], placed)
-    open_report(page, tracker, tmp_path)
+    placed = np.arange(1, size + 1), np.full(size, np.nan), np.repeat(topics, lengths), np.full(size, NO_TOPIC)
+    tracker.streams["default"].history.record([], Placements(*placed))
+    return tracker
+
+
+def test_a_story_that_comes_back_is_named_again_and_a_narrow_peak_upright(page, tmp_path):
+    open_report(page, with_runs([1, NO_TOPIC, 1], [60, 2000, 60]), tmp_path)
+    expect(page.locator(".name")).to_have_count(2)
+    open_report(as_phone(page), with_runs([NO_TOPIC, 1, NO_TOPIC], [20_000, 900, 20_000]), tmp_path)
+    expect(page.locator(".name")).to_have_attribute("transform", re.compile("rotate"))
+
+
+def test_a_topic_that_only_fades_from_the_start_is_not_among_the_most_changing(page, tmp_path):
+    open_report(page, with_runs(range(1, 29), [600] + [200] * 27), tmp_path)
     expect(page.locator(".band")).to_have_count(26)
     expect(page.locator(".band[data-subject='1']")).to_have_count(0)
     press(page, "Biggest")

@@ -4,12 +4,15 @@ import csv
 import json
 import re
 
+from msgspec.structs import replace
 from playwright.sync_api import expect
 
 from tests.web.page.steps import press
-from tests.web.story import FORMULA, OUTAGE, PRINTER, THEME, YUKOS, between, story
+from tests.web.story import FORMULA, NEWCOMER, OUTAGE, PRINTER, RISING, THEME, YUKOS, between, story
 from tests.web.support import served
-from tracker.archive.messages import ArchiveUnavailableError
+from tracker.archive.messages import ArchiveUnavailableError, Delivery
+from tracker.archive.store import Archive
+from tracker.config.text import TextConfig
 from tracker.text.search import Search
 from tracker.web import carried
 from tracker.web.page import write_report
@@ -47,6 +50,20 @@ def test_a_topics_texts_are_paged_broken_down_and_exported_for_the_range(page, r
         expect(listed).to_have_text(ids(story().texts_of(PRINTER)[:1]))
         files.append((records, list(csv.reader(exported(page, "CSV")))))
     assert files[0] == files[1] and files[0][1][1][2] == f"'{FORMULA}"
+
+
+def test_an_alarm_whose_texts_went_to_another_topic_leads_there(page, tmp_path):
+    (alarm,) = story().alarms_of(NEWCOMER)
+    taken = ids(alarm.data.examples[1:])
+    topics = [RISING if text.id in taken else topic for text, topic in zip(story().texts, story().topics, strict=True)]
+    moved = story()._replace(topics=topics)
+    with Archive(tmp_path / "archive.sqlite", TextConfig()) as archive:
+        archive.store(Delivery(texts=moved.texts, update=moved.update()))
+        write_report(tracker := moved.tracker(), tmp_path / "report.html", archive=archive)
+        with served(tracker, archive=lambda: archive) as server:
+            for form in (server.url, (tmp_path / "report.html").as_uri()):
+                page.goto(f"{form}#topic={NEWCOMER}&alarm={alarm.data.position}")
+                expect(page.locator(".moved")).to_have_text("Most of these texts are now in refund, late.")
 
 
 def test_a_search_of_texts_follows_the_archives_rules(page, report, live):
@@ -105,3 +122,20 @@ def test_examples_stand_in_while_the_archive_is_away(page, story_archive):
         press(page, "Refresh")
         expect(page.locator(".text-panel .id")).to_have_count(12)
         page.goto("about:blank")
+
+
+def test_with_a_sentence_model_texts_can_be_searched_by_meaning(page, story_archive, monkeypatch):
+    def texts(query):
+        asked.append((query.about, query.search, query.order))
+        return by_words(replace(query, about="", search=query.about and "yukos", order="oldest"))
+
+    asked, by_words, tracker = [], story_archive.texts, story().tracker()
+    monkeypatch.setattr(story_archive, "texts", texts)
+    tracker.config = replace(tracker.config, text=replace(tracker.config.text, sentence_model="any"))
+    page.expected_faults += ["400"]  # the archive has no model for its other answers
+    with served(tracker, archive=lambda: story_archive) as server:
+        page.goto(f"{server.url}#view=texts&last=0&search=oil+firm")
+        press(page, "By meaning")
+        expect(page.locator(".text-panel .id")).to_have_text(ids(story().texts_of(YUKOS)))
+        page.goto("about:blank")
+    assert asked[-1] == ("oil firm", "", "closest")

@@ -9,6 +9,7 @@ import { rangeButtons } from "./range.js";
 import { state, visit } from "./state.js";
 
 const NARROWEST_BAR = 5;
+const FEWEST_BARS = 60;
 
 /** The shortest round span that is at least this long. */
 function barSpan(least) {
@@ -21,7 +22,10 @@ function barSpan(least) {
 export function barChart(title, subject, range, height = 210) {
   const { stream } = state;
   const width = plotWidth();
-  const step = barSpan(Math.max(((range.to - range.from) * NARROWEST_BAR) / width, stream.grain));
+  // With more bars than texts, all would be equally high.
+  const texts = subject ? stream.buckets(range, 1).totalOf(subject) : Infinity;
+  const bars = Math.min(Math.max(texts, FEWEST_BARS), width / NARROWEST_BAR);
+  const step = barSpan(Math.max((range.to - range.from) / bars, stream.grain));
   // Dates of another time zone begin at another hour.
   const origin = stream.start % stream.grain;
   const [first, last] = [Math.floor((range.from - origin) / step), Math.ceil((range.to - origin) / step)];

@@ -10,7 +10,7 @@ import { conditionButton } from "./texts.js";
 
 const TOP = 8;
 
-/** A named bar. `mark` is a share to set it against. */
+/** A named bar, with a `share` of the full length. `mark` is a share to set it against. */
 function shareRow(name, figures, share, { mark, style, standsOut }) {
   const bar = h(
     "div.bar",
@@ -26,12 +26,9 @@ function shareRow(name, figures, share, { mark, style, standsOut }) {
   );
 }
 
-export function standoutText({ field, value, share, stream_share }) {
-  return [
-    `${percent(share)} on `,
-    h("strong", {}, words(field), " ", words(value)),
-    `, against ${percent(stream_share)} of all texts`,
-  ];
+export function standoutText({ field, value, share, stream_share }, { brief } = {}) {
+  const usual = `, against ${percent(stream_share)}${brief ? "" : " of all texts"}`;
+  return [`${percent(share)} on `, h("strong", {}, words(field), " ", words(value)), usual];
 }
 
 export function breakdownPanel({ query, question }) {
@@ -39,6 +36,7 @@ export function breakdownPanel({ query, question }) {
   if (!found?.texts || !found.fields.length) return null;
   const isAll = found.texts === found.stream_texts;
   const fieldShares = ({ field, values, other_texts }) => {
+    const longest = highest(values.flatMap(({ share, stream_share }) => [share, stream_share]));
     const row = ({ value, texts, share, stream_share, stands_out }) =>
       shareRow(
         value == null ? h("span.note", {}, "not given") : conditionButton(field, value, value),
@@ -46,8 +44,8 @@ export function breakdownPanel({ query, question }) {
           h("strong", { title: counted(texts, "text") }, percent(share)),
           !isAll && h("span.note", {}, ` against ${percent(stream_share)}`),
         ],
-        share,
-        { mark: isAll ? null : stream_share, standsOut: stands_out },
+        share / longest,
+        { mark: isAll ? null : stream_share / longest, standsOut: stands_out },
       );
     return [
       written("h3", field),

@@ -101,18 +101,20 @@ export function addWatchButton(text, search = "", kind = "outlined") {
     action: "Add",
     fields: [
       field("Name", { name: "name", value: search, required: true, dir: "auto" }),
-      field("Search", { name: "search", value: search, placeholder: 'acme OR "acme corp"', dir: "auto" }),
+      field("Search, if not for the name", { name: "search", value: search, placeholder: 'acme OR "acme corp"', dir: "auto" }),
       field("Or a few example texts, one a line", { name: "examples", rows: 3, dir: "auto" }, "textarea"),
       field("Raise an alarm on every hit", { type: "checkbox", name: "every_hit" }),
     ],
   });
   const command = ({ name, search, examples, every_hit }) => {
-    const lines = examples.split("\n").map((line) => line.trim());
+    // The command would replace it, and its counts would be lost.
+    if (state.stream.watches.has(name.trim())) throw new Error("A watch has this name. Choose another, or remove that one first.");
+    const lines = examples.split("\n").map((line) => line.trim()).filter(Boolean);
     return {
       command: "add-watch",
-      name,
-      search: search.trim() || undefined,
-      examples: lines.filter(Boolean),
+      name: name.trim(),
+      search: search.trim() || (lines.length ? undefined : name),
+      examples: lines,
       every_hit: Boolean(every_hit),
     };
   };

@@ -43,6 +43,10 @@ function stepButtons({ from, to }) {
   return h("div.switcher", { "data-key": "steps" }, steps);
 }
 
+/** The stream moves on while a digest stays as it is. */
+const coveredBy = (digest, range) =>
+  digest?.since && digest.until ? { from: Date.parse(digest.since), to: Date.parse(digest.until) } : range;
+
 function periodText(digest, { from, to }) {
   const { stream } = state;
   if (!digest) return stream.rangeText(from, to);
@@ -58,12 +62,13 @@ export function digestView() {
   const answer = answerTo("digest", given, () => source.digest(query), ({ texts }) => !texts);
   const digest = answer.value;
   const range = given ? chosenRange() : latest(stream.timed ? 7 * DAY : (digest?.texts ?? 0));
+  const covered = coveredBy(digest, range);
   const tools = source.live && rangeButtons(range, renewButton(answer), stepButtons(range));
   const limit = "A report has the last week’s digest. For another period, run “tracker digest” with --since and --until.";
   return [
-    pageHeader("Digest", [copyButton(), tools], periodText(digest, range)),
+    pageHeader("Digest", [copyButton(), tools], periodText(digest, covered)),
     news(range),
-    digest ? h("div.digest", { "aria-busy": `${answer.busy}` }, trendPanels(digest, range)) : pending(answer),
+    digest ? h("div.digest", { "aria-busy": `${answer.busy}` }, trendPanels(digest, covered)) : pending(answer),
     !source.live && h("p.note", {}, limit),
   ];
 }

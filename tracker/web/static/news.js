@@ -1,6 +1,7 @@
 // What emerged, surged or came back: a card for each episode.
 
 import { chosen } from "./address.js";
+import { standoutText } from "./breakdown.js";
 import { h, switcher } from "./dom.js";
 import { episodeSpan, episodesIn, isAlarm, newestFirst, worstFirst } from "./episodes.js";
 import { DAY, HOUR, MINUTE, clockOf, colourOf, counted, lengthOfTime, whole } from "./format.js";
@@ -10,7 +11,7 @@ import { go, isRunning, state, unfold } from "./state.js";
 
 const ORDERS = [["newest", "Newest"], ["worst", "Worst"]];
 
-function whenText({ first, worst }) {
+function whenText({ first, worst }, range) {
   const { stream } = state;
   const [start, peak] = [first, worst].map(({ time }) => Date.parse(time));
   const age = Date.now() - peak;
@@ -19,7 +20,7 @@ function whenText({ first, worst }) {
     return age < 2 * MINUTE ? "just now" : `${lengthOfTime(age)} ago`;
   }
   const yearOf = (time) => new Date(time).getUTCFullYear();
-  const began = stream.when(first.time, first.position, yearOf(start) !== yearOf(stream.end));
+  const began = stream.when(first.time, first.position, yearOf(range.from) !== yearOf(stream.end));
   const rose = stream.timed && peak - start >= MINUTE && Math.floor(peak / DAY) === Math.floor(start / DAY);
   return rose ? `${began}–${clockOf(peak)}` : began;
 }
@@ -37,9 +38,10 @@ function card(episode, range) {
       "data-subject": subject.key,
       style: colourOf(subject.paint),
     },
-    h("div.line", {}, episodeBadge(episode), h("span.note", {}, whenText(episode))),
+    h("div.line", {}, episodeBadge(episode), h("span.note", {}, whenText(episode, range))),
     written("h3", subject.name ?? worst.label),
     written("p.quote", worst.example ?? subject.keywords.join(" · ")),
+    worst.standout && h("p.standout", {}, standoutText(worst.standout, { brief: true })),
     h("div.line", {}, h("span.note", {}, episodeText(episode)), sparkline(subject.paint, counts)),
   );
 }

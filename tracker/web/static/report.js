@@ -46,7 +46,9 @@ function filtered(query) {
   const { topics } = state.stream;
   const wentInto = (id) => id != null && (id === query.topic || wentInto(topics.get(id)?.into));
   const conditions = Map.groupBy(query.where ?? [], (each) => each.split("=")[0]);
+  const raisers = query.alarm && state.detail?.events.find(({ id }) => id === query.alarm)?.data.examples.map(({ id }) => id);
   const tests = [
+    query.alarm && ((text) => raisers?.includes(text.id)),
     query.topic != null && ((text) => (query.own ? wentInto(text.assigned) : text.topic === query.topic)),
     query.theme != null && ((text) => topics.get(text.topic)?.theme === query.theme),
     ...[...conditions].map(([name, any]) => (text) => text.fields.has(name) && any.includes(`${name}=${text.fields.get(name)}`)),

@@ -17,6 +17,20 @@ export function smoothed(values, sigma) {
   });
 }
 
+/** Bands of like colour would read as one where they touch, so a band may give its place to one of the next. */
+function partLookAlikes(bands, thinnest) {
+  const outermost = [];
+  for (let place = 0; place < bands.length; place++) {
+    const clash = ({ subject, heights }) =>
+      outermost.filter((paint, index) => heights[index] > thinnest && lookAlike(paint, subject.paint)).length;
+    const clashes = bands.slice(place, place + 5).map(clash);
+    bands.splice(place, 0, ...bands.splice(place + clashes.indexOf(Math.min(...clashes)), 1));
+    bands[place].heights.forEach((height, index) => {
+      if (height > thinnest) outermost[index] = bands[place].subject.paint;
+    });
+  }
+}
+
 /**
  * Give each band a `top` and a `bottom` in pixels, and return the pixels per text.
  * Old topics lie inside and new ones outside, on the baseline of least wiggle (Byron and Wattenberg, 2008).
@@ -25,14 +39,8 @@ export function stack(bands, from, to) {
   // The side follows from the paint, so that a band stays where it is while others come and go.
   const side = (band) => (band.subject.paint % 2 ? band.subject.paint : -band.subject.paint);
   bands.sort((one, other) => side(one) - side(other));
-  // Neighbours of like colour would read as one band.
-  for (let index = 1; index < bands.length; index++) {
-    const unlike = bands
-      .slice(index, index + 3)
-      .findIndex((band) => !lookAlike(band.subject.paint, bands[index - 1].subject.paint));
-    if (unlike > 0) bands.splice(index, 0, ...bands.splice(index + unlike, 1));
-  }
   const totals = bands[0].heights.map((_, index) => sum(bands.map((band) => band.heights[index])));
+  partLookAlikes(bands, highest(totals) / 100);
   const centre = new Float64Array(totals.length);
   for (let index = 1; index < totals.length; index++) {
     let [above, pull] = [0, 0];

@@ -84,7 +84,8 @@ const bandShape = ({ subject, top, bottom }, width) =>
 
 function labelShape(label) {
   const line = (text, index) => svg("text", { x: label.x.toFixed(1), y: (label.y + lineOffset(label, index)).toFixed(1) }, text);
-  return svg("g.name.coloured", { ...marksOf(label.subject), "font-size": label.size }, label.lines.map(line));
+  const transform = label.upright && `rotate(-90 ${label.x.toFixed(1)} ${label.y.toFixed(1)})`;
+  return svg("g.name.coloured", { ...marksOf(label.subject), "font-size": label.size, transform }, label.lines.map(line));
 }
 
 function bandTooltip({ subject, total }, range, at) {

@@ -9,7 +9,7 @@ import { hitsIn } from "./query.js";
 import { givenRange } from "./range.js";
 import { searched } from "./search.js";
 import { source } from "./source.js";
-import { PAGE_ROWS, go, redraw, state, unfold } from "./state.js";
+import { PAGE_ROWS, go, isRunning, redraw, state, unfold } from "./state.js";
 
 const EXCERPT = 420;
 const TEXT_ORDERS = [["newest", "Newest"], ["oldest", "Oldest"]];
@@ -100,8 +100,8 @@ function exportButtons({ query }, answer) {
   return h("div.switcher", { "data-key": "export" }, FORMATS.map(button));
 }
 
-/** `expected` is how many the stream's own counts give, where they can tell. */
-function gapNote({ total, total_is_exact, carried, archived }, expected) {
+/** `expected` is how many the stream's own counts gave when the texts were asked for, where they can tell. */
+function gapNote({ total, total_is_exact, carried, archived, expected }) {
   if (carried < archived) {
     const limit = `To stay small, this report carries ${whole(carried)} of ${counted(archived, "text")}, those of alarms first.`;
     return `${limit} Lists, shares and exports cover only those; “tracker texts” has all.`;
@@ -132,17 +132,21 @@ export function textsPanel(title, selection, { expected, examples = [], ownSearc
   const { query, question } = selection;
   const orders = query.about ? [["closest", "Closest"], ...TEXT_ORDERS] : TEXT_ORDERS;
   const order = chosen("order", route().alarm == null || query.about ? orders : orders.toReversed());
-  const load = (cursor) => source.texts({ ...query, order, cursor, limit: cursor ? 5 * PAGE_ROWS : PAGE_ROWS });
+  const isNarrowed = (ownSearch && searched()) || query.where.length > 0;
+  const load = async (cursor) => ({
+    ...(await source.texts({ ...query, order, cursor, limit: cursor ? 5 * PAGE_ROWS : PAGE_ROWS })),
+    expected: isNarrowed ? 0 : expected,
+  });
   const answer = answerTo("texts", [question, order], load, (page) => !page.texts.length);
   const page = answer.value;
-  const isNarrowed = (ownSearch && searched()) || query.where.length > 0;
+  const mayGrow = isRunning() && (query.until ?? query.last_position) == null;
   const count = page && `${whole(page.total)}${page.total_is_exact ? "" : "+"} ${page.total === 1 ? "text" : "texts"}`;
-  const gap = page && gapNote(page, isNarrowed ? 0 : expected);
+  const gap = page && gapNote(page);
   const conditions = query.where.map((each) => conditionButton(...each.split(/=(.*)/s, 2), `${each.replace("=", " ")} ×`));
   return panel(
     "text-panel",
     title,
-    count ? `${count} ${isNarrowed ? "found " : ""}in this range` : "\u00a0",
+    count ? `${count} ${isNarrowed ? "found " : ""}in this range${mayGrow ? " when loaded" : ""}` : "\u00a0",
     h(
       "div.tools",
       {},
