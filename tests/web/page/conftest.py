@@ -15,6 +15,7 @@ from tracker.web.page import write_report
 
 expect.set_options(timeout=30_000)
 _DESKTOP = {"width": 1280, "height": 900}
+_CHROMIUMS = "chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"  # the lightest first
 _OWN_ADDRESS = re.compile(r"file:|data:|blob:|http://127\.0\.0\.1:")
 
 
@@ -27,10 +28,10 @@ def pytest_collection_modifyitems(items):
 
 @pytest.fixture(scope="package")
 def browser():
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")):
-        pytest.skip("needs Chromium: apt-get install chromium")
+    if not (chromium := next(filter(None, map(shutil.which, _CHROMIUMS)), None)):
+        pytest.skip("needs Chromium: apt-get install chromium-headless-shell")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu"])
 
 
 def _watched_page(browser):
