@@ -18,6 +18,7 @@ from tracker.archive.messages import (
     Filter,
     PastEventsQuery,
     TextsQuery,
+    TimelineQuery,
     TrendsQuery,
 )
 from tracker.archive.store import Archive
@@ -134,6 +135,17 @@ def test_filters_and_pages_agree_with_a_plain_list(archive, monkeypatch):
     for bad in ({}, {"where": ["size=1"]}, {"where": ["os"]}, {"since": "May"}, {"since": day(1), "until": day(1)}):
         with pytest.raises(UserError):
             ids(archive, **bad, stream="e" if bad else None)
+
+
+def test_a_timeline_counts_what_passes_by_time_or_by_position(archive):
+    words = ["jam", "ink", "jam", "jam", "ink", "jam", "jam"]
+    archive.store(delivery([(Text(word, str(n), day(n)), 1) for n, word in enumerate(words)]))
+    by_time = TimelineQuery(search="jam", since=day(0), until=day(6), buckets=3)
+    assert archive.timeline(by_time).counts == [1, 2, 1]
+    by_position = TimelineQuery(search="jam", after_position=1, last_position=13, buckets=4)
+    assert archive.timeline(by_position).counts == [2, 2, 0, 0]
+    with pytest.raises(UserError, match="two ends"):
+        archive.timeline(TimelineQuery(since=day(0)))
 
 
 def test_a_breakdown_sets_a_topic_against_the_stream(archive, monkeypatch):

@@ -86,6 +86,10 @@ class BreakdownQuery(Filter):
     top: PageSize = 10
 
 
+class TimelineQuery(Filter):
+    buckets: Annotated[PageSize, Meta(description="Equal parts of the period, which needs both its ends.")] = 100
+
+
 class TrendsQuery(Filter):
     trend: Trend | None = None
     sort: Literal["texts", "change", "id"] = "texts"
@@ -146,6 +150,11 @@ class Breakdown(Struct):
     texts: int
     stream_texts: int
     fields: list[FieldShares]
+
+
+class Timeline(Struct):
+    stream: str
+    counts: list[int]
 
 
 class TopicTrend(Struct):

@@ -17,6 +17,8 @@ from tracker.archive.messages import (
     PastEventsQuery,
     TextPage,
     TextsQuery,
+    Timeline,
+    TimelineQuery,
     TopicTrend,
     Trends,
     TrendsQuery,
@@ -38,6 +40,9 @@ class Questions(ABC):
 
     @abstractmethod
     def breakdown(self, query: BreakdownQuery) -> Breakdown: ...
+
+    @abstractmethod
+    def timeline(self, query: TimelineQuery) -> Timeline: ...
 
     @abstractmethod
     def digest(self, query: DigestQuery) -> Digest: ...

@@ -47,6 +47,9 @@ class Remote(Questions):
     def breakdown(self, query: messages.BreakdownQuery) -> messages.Breakdown:
         return self._ask("breakdown", query, messages.Breakdown)
 
+    def timeline(self, query: messages.TimelineQuery) -> messages.Timeline:
+        return self._ask("texts/timeline", query, messages.Timeline)
+
     def digest(self, query: messages.DigestQuery) -> messages.Digest:
         return self._ask("digest", query, messages.Digest)
 

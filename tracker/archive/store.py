@@ -8,7 +8,7 @@ from pathlib import Path
 import sqlalchemy as sql
 from sqlalchemy import Connection
 
-from tracker.archive import breakdown, listing, removal, schema, trends, writing
+from tracker.archive import breakdown, listing, removal, schema, timeline, trends, writing
 from tracker.archive.databases import database_at
 from tracker.archive.meanings import MeaningKeeper
 from tracker.archive.messages import (
@@ -26,6 +26,8 @@ from tracker.archive.messages import (
     Period,
     TextPage,
     TextsQuery,
+    Timeline,
+    TimelineQuery,
     Trends,
     TrendsQuery,
 )
@@ -198,6 +200,11 @@ class Archive(Questions):
         self._require_texts(query)
         with self._shelf(query) as shelf:
             return breakdown.breakdown(shelf, query)
+
+    def timeline(self, query: TimelineQuery) -> Timeline:
+        self._require_texts(query)
+        with self._shelf(query) as shelf:
+            return timeline.timeline(shelf, query)
 
     def digest(self, query: DigestQuery) -> Digest:
         with self._shelf(query) as shelf:

@@ -35,6 +35,7 @@ class ArchivePaths:
         rows = [
             ("texts", "A page of texts", messages.TextsQuery, messages.TextPage, ask("texts")),
             ("texts/export", "All texts that pass, as a file", messages.ExportQuery, files, self._export),
+            ("texts/timeline", "Texts over time", messages.TimelineQuery, messages.Timeline, ask("timeline")),
             ("breakdown", "Texts by kept field", messages.BreakdownQuery, messages.Breakdown, ask("breakdown")),
             ("archive/topics", "Topics by period and trend", messages.TrendsQuery, messages.Trends, ask("topics")),
             ("archive/events", "Events by period", messages.PastEventsQuery, messages.PastEvents, ask("events")),

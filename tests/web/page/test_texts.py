@@ -17,6 +17,8 @@ from tracker.text.search import Search
 from tracker.web import carried
 from tracker.web.page import write_report
 
+BAR = 12 * 3600  # seconds, in a chart of what a search finds in the whole story
+
 
 def ids(texts):
     return [text.id for text in texts]
@@ -76,6 +78,9 @@ def test_a_search_of_texts_follows_the_archives_rules(page, report, live):
             found = [text for text in story().texts if Search(search).matches(text.text)]
             assert found
             expect(page.locator(".text-panel .id")).to_have_text(ids(found[::-1][:20]))
+            expect(page.locator(".bars.found rect")).to_have_count(
+                len({text.timestamp.timestamp() // BAR for text in found})
+            )
         expect(page.locator("mark")).to_have_text(["b", "printer"])
         expect(page.locator(".homes li")).to_have_text("printer, toner1")
         assert page.locator("b").count() == 0

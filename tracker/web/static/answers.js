@@ -58,10 +58,10 @@ export function renewButton({ version, error }) {
   );
 }
 
-/** The API's parameters for a range. One that reaches an end of the stream is open there, unless its start must be `closed`. */
-export function periodOf({ from, to }, { closed } = {}) {
+/** The API's parameters for a range. One that reaches an end of the stream is open there, unless that end must be closed. */
+export function periodOf({ from, to }, { closedStart, closedEnd } = {}) {
   const { name, timed, start, end } = state.stream;
   const edge = (at, open) => (open ? undefined : timed ? new Date(at).toISOString() : Math.round(at));
-  const [first, last] = [edge(from, from <= start && !closed), edge(to, to >= end)];
+  const [first, last] = [edge(from, from <= start && !closedStart), edge(to, to >= end && !closedEnd)];
   return timed ? { stream: name, since: first, until: last } : { stream: name, after_position: first, last_position: last };
 }

@@ -18,7 +18,7 @@ export function archiveView(theme) {
   const watching = selection.query.search && addWatchButton("Watch this search", searched(), "plain");
   return [
     pageHeader(theme ? h("span", {}, "Texts of ", subjectLink(theme)) : "Texts", watching),
-    barChart(theme ? "The theme’s texts over time" : "All texts over time", theme, range, 120),
+    barChart(theme ? "The theme’s texts over time" : "All texts over time", theme, range, { selection, height: 140 }),
     columns(textsPanel(searched() ? "Found" : "All of them", selection, { expected }), [
       breakdownPanel(selection),
       topicsOfTextsPanel(selection),

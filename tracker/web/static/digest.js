@@ -58,7 +58,7 @@ export function digestView() {
   const { stream } = state;
   // A report carries one digest: that of the default period.
   const given = source.live && givenRange();
-  const query = given ? periodOf(chosenRange(), { closed: true }) : { stream: stream.name };
+  const query = given ? periodOf(chosenRange(), { closedStart: true }) : { stream: stream.name };
   const answer = answerTo("digest", given, () => source.digest(query), ({ texts }) => !texts);
   const digest = answer.value;
   const range = given ? chosenRange() : latest(stream.timed ? 7 * DAY : (digest?.texts ?? 0));

@@ -81,6 +81,14 @@ export const reportSource = {
     return { texts, cursor: next, total: found.length, total_is_exact: true, carried: rows.length, archived };
   },
 
+  async timeline({ buckets, ...query }) {
+    const [from, to] = query.since ? [query.since, query.until].map(Date.parse) : [query.after_position, query.last_position];
+    const counts = Array(buckets).fill(0);
+    for (const { at, position } of filtered(query)) counts[Math.floor((((query.since ? at : position - 1) - from) * buckets) / (to - from))]++;
+    const { rows, archived } = carriedTexts(query.stream);
+    return { counts, isPartial: rows.length < archived };
+  },
+
   async breakdown({ top, ...query }) {
     const [own, all] = [filtered(query), inPeriod(query)];
     const fields = carriedTexts(query.stream).fields.map((field) => {

@@ -41,6 +41,7 @@ const liveSource = {
   overview: (stream) => fetched("overview", { stream }).catch(unlessUnknown),
   topic: (stream, id) => fetched(`topics/${id}`, { stream }).catch(unlessUnknown),
   texts: (query) => fetched("texts", query),
+  timeline: (query) => fetched("texts/timeline", query),
   breakdown: (query) => fetched("breakdown", query),
   topicsOfTexts: (query) => fetched("archive/topics", query),
   digest: (query) => fetched("digest", query),

@@ -30,7 +30,8 @@ function searchTools() {
 /** Which texts a page is about. `question` leaves out what moves with the stream, so the answer stays put. */
 export function selectionOf(filter, range) {
   const narrowed = { ...filter, where: route().where };
-  return { query: { ...narrowed, ...periodOf(range) }, question: [narrowed, givenRange(), route().alarm] };
+  const isNarrowed = Boolean(searched()) || narrowed.where.length > 0;
+  return { filter: narrowed, isNarrowed, query: { ...narrowed, ...periodOf(range) }, question: [narrowed, givenRange(), route().alarm] };
 }
 
 export function conditionButton(name, value, text) {
@@ -129,10 +130,9 @@ async function nextPage(answer) {
 
 /** `examples` stand in where the archive can't answer, or has none of the texts. */
 export function textsPanel(title, selection, { expected, examples = [], ownSearch = true }) {
-  const { query, question } = selection;
+  const { query, question, isNarrowed } = selection;
   const orders = query.about ? [["closest", "Closest"], ...TEXT_ORDERS] : TEXT_ORDERS;
   const order = chosen("order", route().alarm == null || query.about ? orders : orders.toReversed());
-  const isNarrowed = (ownSearch && searched()) || query.where.length > 0;
   const load = async (cursor) => ({
     ...(await source.texts({ ...query, order, cursor, limit: cursor ? 5 * PAGE_ROWS : PAGE_ROWS })),
     expected: isNarrowed ? 0 : expected,

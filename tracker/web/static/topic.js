@@ -65,7 +65,7 @@ export function topicView(topic, detail) {
   return [
     subjectHeader(topic, range, [marks, curationButtons(topic)], topicFacts(topic)),
     alarmPanel(topic, events),
-    barChart("Its texts over time", topic, range),
+    barChart("Its texts over time", topic, range, { selection }),
     columns(
       archive ? textsPanel("Its texts", selection, { expected, examples }) : [examplesPanel(selection, examples), birth(events)],
       [archive && breakdownPanel(selection), relatives(detail), life(topic, events), archive && birth(events)],
