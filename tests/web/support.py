@@ -56,7 +56,9 @@ def restored(tracker):
 def add_event(tracker, kind, topic, stream="default", label="made up", keywords=("made", "up"), examples=(), **fields):
     """Put an event into the history, for cases that the feed doesn't promise."""
     model = tracker.streams[stream]
-    data = EventData(stream, topic, model.position, label, list(keywords), list(examples), 3, **fields)
+    data = EventData(
+        stream, topic, fields.pop("position", model.position), label, list(keywords), list(examples), 3, **fields
+    )
     name = f"added-{model.history.last_number}"
     event = Event(
         specversion="1.0", id=name, source="test", type=EVENT_PREFIX + kind, time=model.status().time, data=data

@@ -24,9 +24,12 @@ _Page = tuple[list[int], int | None, int, bool]  # its keys, the cursor, the tot
 def text_page(shelf: Shelf, query: TextsQuery) -> TextPage:
     selection = Selection(shelf, query)
     keys, cursor, total, is_whole = (_closest if query.order == "closest" else _as_read)(shelf, selection, query)
+    return TextPage(shelf.name, texts_by_key(shelf, keys), cursor, total, is_whole, shelf.fields)
+
+
+def texts_by_key(shelf: Shelf, keys: list[int]) -> list[ArchivedText]:
     rows = {row.key: row for row in shelf.run(texts.select().where(shelf.database.among(texts.c.key, keys)))}
-    listed = _listed(shelf, [rows[key] for key in keys if key in rows])
-    return TextPage(shelf.name, listed, cursor, total, is_whole, shelf.fields)
+    return _listed(shelf, [rows[key] for key in keys if key in rows])
 
 
 def _closest(shelf: Shelf, selection: Selection, query: TextsQuery) -> _Page:

@@ -8,10 +8,11 @@ from pathlib import Path
 import sqlalchemy as sql
 from sqlalchemy import Connection
 
-from tracker.archive import breakdown, listing, removal, schema, timeline, trends, writing
+from tracker.archive import breakdown, excerpts, listing, removal, schema, timeline, trends, writing
 from tracker.archive.databases import database_at
 from tracker.archive.meanings import MeaningKeeper
 from tracker.archive.messages import (
+    ArchivedText,
     ArchiveUnavailableError,
     Bookmark,
     Breakdown,
@@ -37,7 +38,7 @@ from tracker.archive.schema import as_time, marks, settings, streams, texts
 from tracker.archive.shelves import Shelf
 from tracker.config.text import TextConfig
 from tracker.errors import UserError
-from tracker.records import Text
+from tracker.records import Event, Text
 
 _STRICTNESS = ["plain", "masked", "ids"]
 
@@ -209,6 +210,16 @@ class Archive(Questions):
     def digest(self, query: DigestQuery) -> Digest:
         with self._shelf(query) as shelf:
             return trends.digest(shelf, query)
+
+    def alarm_positions(self, stream: str, alarms: Sequence[Event]) -> excerpts.AlarmPositions:
+        with self._shelf(Period(stream=stream)) as shelf:
+            return excerpts.alarm_positions(shelf, alarms)
+
+    def texts_at(self, stream: str, positions: Sequence[int]) -> list[ArchivedText]:
+        """In that order, less those that it doesn't hold."""
+        with self._shelf(Period(stream=stream)) as shelf:
+            keys = (shelf.origin + position for position in positions)
+            return listing.texts_by_key(shelf, [key for key in keys if key > shelf.start])
 
     def _require_texts(self, query: Filter) -> None:
         if (query.search + query.about).strip() and not self.has_texts:

@@ -1,22 +1,21 @@
-"""The texts that a report carries: all if they fit, or else those of alarms, and then samples of the whole stream."""
+"""The texts that a report carries: all if they fit, or else those of alarms, and then a sample of the whole stream."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
-from itertools import pairwise
-from typing import Any, get_args
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, get_args
 
 import msgspec
 import numpy as np
+from numpy.typing import NDArray
 
 from tracker.archive.messages import ArchivedText, DigestQuery, Filter, TextPage, TextsQuery
-from tracker.archive.questions import Questions
-from tracker.errors import UnknownError
 from tracker.records import Event, Severity
 
+if TYPE_CHECKING:
+    from tracker.archive.store import Archive
+
 MAX_BYTES = 8_000_000  # of all streams' texts
-_FOLLOWING = 25  # texts of an alarm's topic, after those that raised it
-_FOLLOWING_SHARE = 0.7  # of the room, up to which they are taken
-_SAMPLES = 400
+_AROUND_SHARE = 0.7  # of the room, up to which the texts around alarms are taken
+_BATCH = 5000
 
 
 def safe_json(value: object) -> bytes:
@@ -45,7 +44,7 @@ class _Load:
         return True
 
 
-def archive_blocks(archive: Questions, sizes: Mapping[str, int], stream: str, alarms: list[Event]) -> dict[str, Any]:
+def archive_blocks(archive: "Archive", sizes: Mapping[str, int], stream: str, alarms: list[Event]) -> dict[str, Any]:
     """`sizes` are the archive's numbers of texts, by stream."""
     if not (archived := sizes.get(stream, 0)):
         return {"texts": {"fields": [], "archived": 0, "rows": []}, "digest": None}
@@ -56,7 +55,7 @@ def archive_blocks(archive: Questions, sizes: Mapping[str, int], stream: str, al
     return {"texts": texts, "digest": archive.digest(DigestQuery(stream=stream))}
 
 
-def _loaded(archive: Questions, latest: TextPage, archived: int, alarms: list[Event], room: int) -> _Load:
+def _loaded(archive: "Archive", latest: TextPage, archived: int, alarms: list[Event], room: int) -> _Load:
     trial = _Load(latest.fields, MAX_BYTES)
     trial.take(latest.texts)
     row_size = trial.size / len(trial.rows) if trial.rows else MAX_BYTES
@@ -65,37 +64,16 @@ def _loaded(archive: Questions, latest: TextPage, archived: int, alarms: list[Ev
         return whole
     load = _Load(latest.fields, room)
     ranked = sorted(alarms, key=lambda each: (-get_args(Severity).index(each.data.severity), -each.data.position))
-    load.take(text for alarm in ranked for text in _raisers(archive, alarm))
-    load.take(
-        (text for alarm in ranked if alarm.is_about_topic for text in _followers(archive, alarm)), _FOLLOWING_SHARE
-    )
-    load.take(_samples(archive, latest.stream, latest.texts[0].position or 0, int((room - load.size) / row_size)))
+    examples, around = archive.alarm_positions(latest.stream, ranked)
+    load.take(_texts_at(archive, latest.stream, examples))
+    load.take(_texts_at(archive, latest.stream, around), _AROUND_SHARE)
+    last = latest.texts[0].position or 0
+    others = np.setdiff1d(np.arange(last - archived, last) + 1, [position for position, _ in load.rows])
+    # In no order, so that the sample is even wherever the room ends.
+    load.take(_texts_at(archive, latest.stream, np.random.default_rng(0).permutation(others)))
     return load
 
 
-def _raisers(archive: Questions, alarm: Event) -> Iterator[ArchivedText]:
-    # The archive may have begun later than the history.
-    with suppress(UnknownError):
-        yield from archive.all_texts(Filter(stream=alarm.data.stream, alarm=alarm.id))
-
-
-def _followers(archive: Questions, alarm: Event) -> Iterator[ArchivedText]:
-    data = alarm.data
-    query = TextsQuery(
-        stream=data.stream,
-        topic=data.topic,
-        after_position=data.position,
-        order="oldest",
-        limit=_FOLLOWING,
-        count=False,
-    )
-    with suppress(UnknownError):
-        yield from archive.texts(query).texts
-
-
-def _samples(archive: Questions, stream: str, last: int, texts: int) -> Iterator[ArchivedText]:
-    """About so many texts, in runs that are spread evenly over the stream. The newest come first."""
-    runs = min(_SAMPLES, texts)
-    for end, start in pairwise(np.linspace(last, 0, runs + 1).astype(int).tolist()):
-        period = {"after_position": max(start, end - texts // runs), "last_position": end}
-        yield from archive.all_texts(Filter(stream=stream, **period))
+def _texts_at(archive: "Archive", stream: str, positions: Sequence[int] | NDArray[np.int64]) -> Iterator[ArchivedText]:
+    for start in range(0, len(positions), _BATCH):
+        yield from archive.texts_at(stream, list(map(int, positions[start : start + _BATCH])))

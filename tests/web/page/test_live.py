@@ -3,6 +3,7 @@
 from datetime import timedelta
 
 from msgspec.structs import replace
+from numba import njit
 from numba.core import event as numba_events
 from playwright.sync_api import expect
 
@@ -21,7 +22,7 @@ def test_it_follows_the_daemon_from_its_first_start_to_a_lost_connection(page):
     tracker = Tracker()
     page.expected_faults += ["net::ERR_"]
     with served(state="starting", token=TOKEN) as server:
-        with numba_events.trigger_event("numba:compile"):
+        with numba_events.trigger_event("numba:compile", {"dispatcher": njit(lambda: 0)}):
             page.goto(server.url)
             expect(page.locator("h1")).to_have_text("Compiling")
         server.health.state = "standby"

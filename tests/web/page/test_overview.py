@@ -178,6 +178,14 @@ def test_a_story_that_comes_back_is_named_again_and_a_narrow_peak_upright(page, 
     expect(page.locator(".name")).to_have_attribute("transform", re.compile("rotate"))
 
 
+def test_a_rare_story_leads_a_bigger_batch_that_comes_regularly(page, tmp_path):
+    tracker = with_runs([NO_TOPIC, 1] * 4 + [NO_TOPIC, 2], [1200, 300] * 4 + [1000, 150])
+    add_event(tracker, "surged", 1, label="regular", severity="high", position=4210)
+    add_event(tracker, "surged", 2, label="rare", severity="high", position=7010)
+    open_report(page, tracker, tmp_path)
+    expect(page.locator(".card h3")).to_have_text(["rare", "regular"])
+
+
 def test_a_topic_that_only_fades_from_the_start_is_not_among_the_most_changing(page, tmp_path):
     open_report(page, with_runs(range(1, 29), [600] + [200] * 27), tmp_path)
     expect(page.locator(".band")).to_have_count(26)

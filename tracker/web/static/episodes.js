@@ -1,6 +1,6 @@
 // A topic's or a watch's notices within a day of each other tell one story: an episode. Cards and markers stand for episodes.
 
-import { DAY } from "./format.js";
+import { DAY, excess } from "./format.js";
 import { state } from "./state.js";
 import { textsBetween } from "./stream.js";
 
@@ -35,8 +35,11 @@ function gathered(stream) {
     stream.readBefore(Float64Array.from(episodes, ({ start }) => start + (shift - 0.1) * span)),
   );
   episodes.forEach((episode, index) => {
-    const [before, after] = textsBetween(episode.subject, read.map((each) => each[index]));
-    episode.rise = after - before;
+    const edges = read.map((each) => each[index]);
+    const [before, after] = textsBetween(episode.subject, edges);
+    // By its share of the whole stream too, or a standing topic would lead after every quiet weekend.
+    const usual = Math.max(before / (edges[1] - edges[0] || 1), (episode.subject.texts || after) / stream.status.position);
+    episode.rise = excess(after, usual * (edges[2] - edges[1]));
   });
   return episodes;
 }

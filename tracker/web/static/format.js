@@ -9,6 +9,8 @@ const wholeNumbers = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
 
 export const sum = (values) => values.reduce((total, value) => total + value, 0);
 export const highest = (values) => values.reduce((most, value) => Math.max(most, value), 0);
+/** How far a count is above what is usual: its Poisson deviance, or 0. */
+export const excess = (count, usual) => (count > usual && usual > 0 ? count * Math.log(count / usual) - count + usual : 0);
 export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 export const whole = (value) => wholeNumbers.format(Math.max(value, 0));
 export const rough = (value) => (value >= 10 ? whole(value) : `${+value.toPrecision(2)}`);

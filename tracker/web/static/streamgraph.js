@@ -3,7 +3,7 @@
 import { chosen } from "./address.js";
 import { h, svg, switcher } from "./dom.js";
 import { episodesIn, isAlarm, kindOfEpisode, markable } from "./episodes.js";
-import { DAY, clamp, colourOf, counted, dayOf, highest, momentOf, percent, sum, whole } from "./format.js";
+import { DAY, clamp, colourOf, counted, dayOf, excess, highest, momentOf, percent, sum, whole } from "./format.js";
 import { labelsOf, lineOffset } from "./labels.js";
 import { episodeAddress, episodeTooltip, panel, swatch, words, written } from "./parts.js";
 import { AXIS_HEIGHT, MARKER_HEIGHT, isNarrow, marker, pixelOf, plot, plotWidth, rangeMap } from "./plot.js";
@@ -23,15 +23,14 @@ const HINTS = [
   "Drag to zoom; click a band or a sign to open it.",
 ];
 
-/** How far a subject's counts rise above its usual share: their Poisson deviance, where they are higher. */
+/** How far a subject's counts rise above its usual share. */
 function unrestOf(subject, counts, texts, range) {
   const { stream } = state;
   // The first topics are broad until others take their texts. That is no rise, and would dwarf the real ones.
   const opening = range.from <= stream.start && texts[0] ? counts[0] / texts[0] : 0;
   const share = MARKED_RISE * Math.max((subject.texts || sum(counts)) / stream.status.position, opening);
-  const deviance = (count, usual) => (count > usual && usual > 0 ? count * Math.log(count / usual) - count + usual : 0);
   // The last term ranks those that don't rise at all.
-  return sum(counts.map((count, index) => deviance(count, share * texts[index]))) + sum(counts) * 1e-9;
+  return sum(counts.map((count, index) => excess(count, share * texts[index]))) + sum(counts) * 1e-9;
 }
 
 /** What could have a band. No text is in two of them. */
