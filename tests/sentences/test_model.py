@@ -98,6 +98,14 @@ def test_a_gpu_gets_full_precision_and_batches_of_one_shape(monkeypatch, referen
     assert cosines(meanings, np.array([tokens.mean(0) for tokens in reference[:3]])).min() > 0.9995
 
 
+@pytest.mark.filterwarnings("ignore:Specified provider")
+def test_a_gpu_that_cannot_be_opened_leaves_the_work_to_the_processor(monkeypatch, caplog, capsys):
+    files, expected = loaded().files, loaded().embed(TEXTS[:3])
+    monkeypatch.setattr("onnxruntime.get_available_providers", lambda: ["ROCMExecutionProvider"])
+    assert (SentenceModel(MINILM, files).embed(TEXTS[:3]) == expected).all()
+    assert "can't use a GPU" in caplog.text and not capsys.readouterr().out
+
+
 def test_repeats_run_once_and_the_oldest_are_dropped(monkeypatch):
     model, ran = loaded(), []
     model.forget()
@@ -141,6 +149,10 @@ def test_a_folder_that_cannot_serve_is_refused_with_the_cause(tmp_path, file, co
     path.unlink() if content is None else rewrite(path, content)
     with pytest.raises(UserError, match=message):
         SentenceModel(str(tmp_path))
+
+
+def test_a_name_without_an_owner_is_one_of_sentence_transformers():
+    assert loaded().files == model_module.model_files("all-MiniLM-L6-v2")
 
 
 def test_a_missing_folder_is_named(tmp_path):

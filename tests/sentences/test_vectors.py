@@ -56,7 +56,7 @@ def test_a_vector_may_be_written_in_the_usual_ways(vector):
     [
         ("[1, 2]", "has 2 numbers, and input.vector_length is 3"),
         ("[]", "has 0 numbers"),
-        *((f"[1, 2, {bad}]", "finite") for bad in ("NaN", "Infinity", "1e999", "null", '"3"', "9" * 400)),
+        *((f"[1, 2, {bad}]", "finite") for bad in ("NaN", "Infinity", "1e999", "null", "true", '"3"', "9" * 400)),
         ('"[1, 2, nan]"', "finite"),
         ("[true, false, true]", "finite"),
         *((bad, "not a list") for bad in ("7", '"network"', '{"a": 1}', "[[1, 2, 3]]", "[1, [2], 3]", '"[1 ... 3]"')),

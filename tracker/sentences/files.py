@@ -56,6 +56,8 @@ def model_files(name: str) -> ModelFiles:
     if (folder := Path(name).expanduser()).is_dir():
         return _files(name, lambda _: folder)
     repository, _, revision = name.partition("@")
+    if "/" not in repository:
+        repository = f"sentence-transformers/{repository}"  # as that library reads a bare name
 
     def fetch(patterns: list[str], cached: bool) -> Path:
         where = snapshot_download(

@@ -1,5 +1,9 @@
 """Running a model's network: token ids in, vectors out. A text's vector never depends on the rest of its batch."""
 
+import logging
+import sys
+from contextlib import redirect_stdout
+
 import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
@@ -8,7 +12,10 @@ from tracker.sentences.bert import bert_network
 from tracker.sentences.exported import exported_network, mixes_texts
 from tracker.sentences.files import ModelFiles
 
-_GPUS = ("CUDAExecutionProvider", "MIGraphXExecutionProvider", "ROCMExecutionProvider")
+log = logging.getLogger(__name__)
+
+_CUDA = "CUDAExecutionProvider"
+_GPUS = (_CUDA, "MIGraphXExecutionProvider", "ROCMExecutionProvider")
 _CPU = "CPUExecutionProvider"
 _CPU_BATCH_TOKENS = 256  # more would leave the processor's cache
 _GPU_BATCH_TOKENS = 2048
@@ -21,10 +28,8 @@ class Network:
 
     def __init__(self, files: ModelFiles) -> None:
         self._pooling = files.pooling
-        self.on_gpu = False
-        if gpus := [each for each in _GPUS if each in onnxruntime.get_available_providers()]:
-            self._open(files, gpus, eight_bits=False)
-            self.on_gpu = self._session.get_providers()[0] in gpus
+        gpus = [each for each in _GPUS if each in onnxruntime.get_available_providers()]
+        self.on_gpu = bool(gpus) and self._open_on_gpu(files, gpus)
         if not self.on_gpu:
             self._open(files, [_CPU], eight_bits=True)
         outputs = [each.name for each in self._session.get_outputs()]
@@ -50,6 +55,16 @@ class Network:
         feed = {name: known[name].astype(kind) for name, kind in self._inputs.items() if name in known}
         output: NDArray[np.floating] = self._session.run([self._output], feed)[0][: len(texts)]
         return np.nan_to_num(output if output.ndim == 2 else _pooled(output, self._pooling))
+
+    def _open_on_gpu(self, files: ModelFiles, gpus: list[str]) -> bool:
+        """Whether it could. The runtime lists the kinds that it was built for, also where the machine has none."""
+        with redirect_stdout(sys.stderr):  # the runtime prints its troubles, and a command's output must stay clean
+            if _CUDA in gpus:
+                onnxruntime.preload_dlls()  # or it misses the CUDA libraries that pip has installed
+            self._open(files, gpus, eight_bits=False)
+        if (chosen := self._session.get_providers()[0]) not in gpus:
+            log.warning("ONNX Runtime can't use a GPU here, so the sentence model runs on the processor")
+        return chosen in gpus
 
     def _open(self, files: ModelFiles, providers: list[str], eight_bits: bool) -> None:
         if files.weights.suffix == ".onnx":

@@ -31,7 +31,8 @@ def meaning_of(vector: object, length: int) -> bytes | None:
         raise RecordError("the vector is not a list of numbers")
     if len(numbers) != length:
         raise RecordError(f"the vector has {len(numbers):,} numbers, and input.vector_length is {length:,}")
-    if numbers.dtype.kind not in "iuf" or not np.isfinite(numbers).all():
+    has_flags = isinstance(vector, list) and bool in set(map(type, vector))  # among numbers, NumPy counts them
+    if numbers.dtype.kind not in "iuf" or has_flags or not np.isfinite(numbers).all():
         raise RecordError("the vector holds something other than finite numbers")
     return meanings_of(numbers[None]).tobytes()
 
