@@ -1,4 +1,5 @@
 import sys
+from contextlib import chdir
 
 import msgspec
 import pytest
@@ -46,7 +47,8 @@ def test_batches_and_a_save_change_nothing(model, tmp_path):
 
 def test_a_saved_model_knows_its_sentence_model_by_its_files(model, tmp_path, monkeypatch):
     folder, saved = copy_of(MINILM, tmp_path / "copy"), tmp_path / "saved"
-    tracker = Tracker({"text.sentence_model": str(folder)})
+    with chdir(tmp_path):
+        tracker = Tracker({"text.sentence_model": "copy"})
     tracker.feed("my card hasn't come")
     tracker.save(saved)
     assert Tracker.load(saved, {"text.sentence_model": MINILM}).weigh("where is my card").status

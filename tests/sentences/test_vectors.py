@@ -13,6 +13,7 @@ from tracker.errors import RecordError, UserError
 from tracker.files.decoder import Decoder
 from tracker.files.reader import Reader
 from tracker.records import Text
+from tracker.sentences import embedder
 from tracker.sentences.vectors import as_record, meaning_of, meanings_of
 
 VECTOR = [0.5, -1.0, 0.25]
@@ -92,6 +93,7 @@ def test_a_named_field_needs_its_length():
 
 
 def test_a_saved_model_knows_the_length_of_its_vectors(tmp_path, caplog):
+    embedder._warn_of_missing_vectors.cache_clear()
     tracker = Tracker({"input.vector_length": 3})
     tracker.feed([{"text": "printer jam", "vector": VECTOR}, "no vector", "nor here"])
     assert caplog.text.count("go by their words alone") == 1

@@ -4,7 +4,6 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from pathlib import Path
 from typing import NamedTuple
 
 import sqlalchemy as sql
@@ -56,8 +55,7 @@ class MeaningKeeper:
         """Before texts are stored. The meanings of another sentence model go: they can't be compared with the new."""
         maker, stored = Maker(), Maker.stored(connection)
         if self._name:
-            folder = Path(self._name).expanduser()
-            maker = Maker(str(folder.resolve()) if folder.is_dir() else self._name, self._embedder.source.fingerprint)
+            maker = Maker(self._name, self._embedder.source.fingerprint)
         if maker.fingerprint != stored.fingerprint:
             for shelf in Shelf.all(database, connection):
                 delete(shelf)

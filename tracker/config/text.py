@@ -2,10 +2,13 @@
 
 import fnmatch
 import re
+from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated, Literal
+
+from msgspec.structs import force_setattr
 
 from tracker.config.values import Section, doc
 
@@ -50,6 +53,9 @@ class TextConfig(Section, frozen=True):
             pattern_of(entry)
         if not self.parts_of_speech or not {tag.upper() for tag in self.parts_of_speech} <= set(_TAGS):
             raise ValueError(f"parts_of_speech: choose from {', '.join(_TAGS)}")
+        with suppress(OSError, RuntimeError):  # loading the model says what is wrong with the name
+            if self.sentence_model and (folder := Path(self.sentence_model).expanduser()).is_dir():
+                force_setattr(self, "sentence_model", str(folder.absolute()))  # a saved model is opened from anywhere
 
     @property
     def languages(self) -> tuple[str, ...]:

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
@@ -26,7 +27,6 @@ class Embedder:
         self._name, self._input, self._fingerprint = config.text.sentence_model, config.input, fingerprint
         self._model: SentenceModel | None = None
         self._recalled: dict[str, bytes] = {}
-        self._has_warned = False
 
     @property
     def source(self) -> Source:
@@ -50,12 +50,8 @@ class Embedder:
         if self._name:
             for text, meaning in zip(pending, self._loaded().meanings([text.text for text in pending]), strict=True):
                 text.meaning = meaning
-        elif not self._has_warned:
-            self._has_warned = True
-            log.warning(
-                "Some texts have no vector in the field %s (input.fields.vector), and go by their words alone",
-                self._input.fields.vector,
-            )
+        else:
+            _warn_of_missing_vectors(self._input.fields.vector)
 
     def nearness(self, examples: Sequence[str]) -> Nearness | None:
         """For a search or a watch. None without examples, or without a sentence model."""
@@ -94,6 +90,11 @@ class Embedder:
             )
         self._model, self._fingerprint = model, found
         return model
+
+
+@cache
+def _warn_of_missing_vectors(field: str) -> None:
+    log.warning("Some texts have no vector in the field %s (input.fields.vector), and go by their words alone", field)
 
 
 def forget_meanings() -> None:

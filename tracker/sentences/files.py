@@ -53,7 +53,7 @@ class _Step(msgspec.Struct):
 
 def model_files(name: str) -> ModelFiles:
     """`name` is a folder, or a repository with an optional @revision. A model in the hub's cache needs no network."""
-    if (folder := Path(name).expanduser()).is_dir():
+    if (folder := Path(name)).is_dir():
         return _files(name, lambda _: folder)
     repository, _, revision = name.partition("@")
     if "/" not in repository:
