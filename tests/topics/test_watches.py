@@ -8,6 +8,7 @@ from tracker import Text, Tracker, UserError
 from tracker.text.search import Search
 from tracker.topics.reporting.tallies import COUNT, FIRST, KEY
 from tracker.topics.watches.searches import Searches
+from tracker.topics.watches.surges import Pace
 
 RARE = BACKGROUND[0] + "x"
 
@@ -25,6 +26,11 @@ def test_a_watch_counts_its_texts_and_tells_once_of_a_surge_though_they_share_no
     (watch,) = feed.tracker.watches()
     assert (watch.texts, watch.last_position, watch.last_time) == (13, int(ids[-1]), feed.time)
     assert feed.tracker.streams["default"].watches.tallies()[FIRST, -9:].tolist() == list(map(int, ids))
+
+
+def test_a_watch_that_is_set_shortly_before_a_burst_tells_of_it():
+    pace = Pace(since=1000)
+    assert any(pace.note(position, None, 1.0) for position in range(1040, 1100, 2))
 
 
 def test_a_watch_for_a_common_word_stays_quiet_and_bounded():

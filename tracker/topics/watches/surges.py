@@ -14,7 +14,7 @@ _LEAST_TEXTS = 4
 _SURPRISE = 10.0  # a log-likelihood ratio
 _HIGH_FACTOR = 3  # on both
 _MEMORY = 20_000  # texts of the stream, over which the norm fades
-_LEAST_NORM = 100  # texts of the stream before a burst
+_LEAST_NORM = 20  # texts of the stream before a burst
 _LONGEST_BURST = 2 * DAY
 _UNTIMED_CALM = 600  # texts that stand for a day
 
