@@ -50,7 +50,7 @@ _SURGE = {"rate": Rates(0.5, 0.01)}
 _EVENTS = [
     (OUTAGE, 5, "surged", {"severity": "medium", **_SURGE}),
     (OUTAGE, 15, "surged", {"severity": "high", "standout": Standout("version", "115.10", 12, 0.8, 0.1), **_SURGE}),
-    (OUTAGE, 130, "surged", {"severity": "medium", **_SURGE}),
+    (OUTAGE, 130, "surged", {"severity": "medium", "label": "certificate", **_SURGE}),
     (OUTAGE, 145, "changed", {"label": "extensions, store", "keywords": ["extensions", "store"]}),
     (YUKOS, 5, "surged", {"severity": "medium", **_SURGE}),
     (NEWCOMER, 5, "surged", {"severity": "medium", **_SURGE}),

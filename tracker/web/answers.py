@@ -141,7 +141,9 @@ class Overview(Struct):
     watches: list[WatchSummary]
     notices: list[Notice]
     starting_set: Annotated[int, Meta(description="Its texts; 0 if that is forgotten, or it is not fitted yet.")]
-    earlier_words: Annotated[dict[int, list[str]], Meta(description="By topic, the keywords that it no longer has.")]
+    earlier_words: Annotated[
+        dict[int, list[str]], Meta(description="By topic, the labels' words and keywords that it no longer has.")
+    ]
     stems: Annotated[dict[str, str], Meta(description="Of the topics' words, where they differ from the word.")]
     tallies: Annotated[
         dict[int, list[int]],

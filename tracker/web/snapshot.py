@@ -117,9 +117,11 @@ class Snapshot:
     def _earlier_words(self) -> dict[int, list[str]]:
         earlier: defaultdict[int, dict[str, None]] = defaultdict(dict)
         for event in self._events:
-            current = self.topics[event.data.topic].keywords
-            if event.data.keywords != current:
-                earlier[event.data.topic] |= {word: None for word in event.data.keywords if word not in current}
+            then, now = event.data, self.topics[event.data.topic]
+            if (then.label, then.keywords) != (now.label, now.keywords):
+                current = {*now.label.split(", "), *now.keywords}
+                words = *then.label.split(", "), *then.keywords
+                earlier[then.topic] |= {word: None for word in words if word not in current}
         return {topic: list(words) for topic, words in earlier.items() if words}
 
     @cached_property

@@ -40,7 +40,7 @@ def test_the_worst_alarm_leads_and_opens_on_the_texts_that_raised_it(page, repor
 
 def test_a_search_finds_earlier_words_by_stem_and_a_merged_topic_has_its_own_texts(page, report):
     page.goto(report)
-    for search in ["add-ons", "ADDON", "battery", "disabling", "extension batteries", f"#{OUTAGE}"]:
+    for search in ["add-ons", "ADDON", "battery", "disabling", "certificate", "extension batteries", f"#{OUTAGE}"]:
         page.get_by_label("Search topics").fill(search)
         assert labels(page) == ["extensions, store"], search
     page.get_by_label("Search topics").fill("add-ons")

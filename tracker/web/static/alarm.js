@@ -34,13 +34,16 @@ function whereabouts({ id, data }, subject, column) {
   if (!process.archive || subject.kind !== "topic") return null;
   const load = async () => {
     const { texts } = await source.texts({ stream: stream.name, alarm: id, order: "oldest", limit: 1000 });
-    return texts.filter((text) => data.examples.some((example) => example.id === text.id));
+    const raisers = texts.filter((text) => data.examples.some((example) => example.id === text.id));
+    return raisers.map(({ topic }) => topic);
   };
   const { value, busy } = answerTo(`alarm-${column}`, id, load);
-  const homes = Map.groupBy((!busy && value) || [], (text) => stream.topics.has(text.topic) && stream.heir(stream.topics.get(text.topic)));
+  if (busy || !value) return null;
+  const homes = Map.groupBy(value, (topic) => stream.topics.has(topic) && stream.heir(stream.topics.get(topic)));
   const [home, moved] = [...homes].find(([, texts]) => 2 * texts.length > data.examples.length) ?? [];
   if (!home || home === stream.heir(subject)) return null;
-  return h("p.moved", {}, moved.length < data.examples.length ? "Most of these texts" : "These texts", " are now in ", subjectLink(home), ".");
+  const which = moved.length < data.examples.length ? "Most of these texts" : "These texts";
+  return h("p.moved", {}, `${which} are now in `, subjectLink(home), ".");
 }
 
 function alarmColumn(event, subject, column) {

@@ -84,7 +84,8 @@ export const reportSource = {
   async timeline({ buckets, ...query }) {
     const [from, to] = query.since ? [query.since, query.until].map(Date.parse) : [query.after_position, query.last_position];
     const counts = Array(buckets).fill(0);
-    for (const { at, position } of filtered(query)) counts[Math.floor((((query.since ? at : position - 1) - from) * buckets) / (to - from))]++;
+    const placeOf = ({ at, position }) => (query.since ? at : position - 1);
+    for (const text of filtered(query)) counts[Math.floor(((placeOf(text) - from) * buckets) / (to - from))]++;
     const { rows, archived } = carriedTexts(query.stream);
     return { counts, isPartial: rows.length < archived };
   },

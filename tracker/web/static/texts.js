@@ -31,7 +31,8 @@ function searchTools() {
 export function selectionOf(filter, range) {
   const narrowed = { ...filter, where: route().where };
   const isNarrowed = Boolean(searched()) || narrowed.where.length > 0;
-  return { filter: narrowed, isNarrowed, query: { ...narrowed, ...periodOf(range) }, question: [narrowed, givenRange(), route().alarm] };
+  const question = [narrowed, givenRange(), route().alarm];
+  return { filter: narrowed, isNarrowed, query: { ...narrowed, ...periodOf(range) }, question };
 }
 
 export function conditionButton(name, value, text) {
