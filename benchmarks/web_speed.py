@@ -179,19 +179,22 @@ def web(bench: Bench) -> None:
     warm_up()
     texts = bench.texts("reuters-wire")
     settle_memory()
-    report, idle, busy = [], [], []
+    states, idle, busy = {}, [], []
     # The clients have a process of their own, so that they don't take the interpreter from the loop.
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as elsewhere:
         elsewhere.submit(run_clients, LOADS[0], 0, [], 0).result()  # starts it
         for feed in FEEDS:
+            if bench.quick:  # or no stream would have topics
+                feed = feed._replace(streams=min(feed.streams, 4))
             tracker, dealt = Tracker(), islice(laps(texts, feed.streams), feed.laps * len(texts))
             for batch in batches(dealt, 50_000):
                 tracker.feed_decoded(batch)
-            report.append([feed.title, *report_cells(tracker, bench.folder / "report.html")])
             idle.append([feed.title, *idle_cells(tracker)])
-            tracker.save(state := bench.folder / "state")
+            tracker.save(state := bench.folder / feed.title)
+            states[feed.title] = state
             busy += busy_rows(bench, feed, texts, state, elsewhere)
-    print_table("The report", ["feed", "texts", "CPU s to write", "MB", "s to open", "s to zoom"], report)
     print_table("Answers beside an idle loop, in ms", ["feed", "first overview", *PATHS, "metrics"], idle)
     header = ["feed", "clients", "texts/s", "of alone", "answers/s", "median ms", "p99 ms"]
     print_table("Clients beside a loop that never idles", header, busy)
+    report = [[title, *report_cells(Tracker.load(at), bench.folder / "report.html")] for title, at in states.items()]
+    print_table("The report", ["feed", "texts", "CPU s to write", "MB", "s to open", "s to zoom"], report)
