@@ -1,6 +1,7 @@
 """The overview's cards, chart and table, on the scripted story."""
 
 import re
+from datetime import timedelta
 
 import numpy as np
 from msgspec.structs import replace
@@ -176,6 +177,15 @@ def test_a_story_that_comes_back_is_named_again_and_a_narrow_peak_upright(page, 
     expect(page.locator(".name")).to_have_count(2)
     open_report(as_phone(page), with_runs([NO_TOPIC, 1, NO_TOPIC], [20_000, 900, 20_000]), tmp_path)
     expect(page.locator(".name")).to_have_attribute("transform", re.compile("rotate"))
+
+
+def test_an_alarm_that_worsens_two_days_later_keeps_its_card(page, tmp_path):
+    (medium,) = story().alarms_of(YUKOS)
+    worse = replace(medium.data, severity="high", position=medium.data.position + 40)
+    high = replace(medium, id="worse", time=medium.time + timedelta(hours=36), data=worse)
+    events = sorted([*story().events, high], key=lambda event: event.data.position)
+    open_report(page, story()._replace(events=events).tracker(), tmp_path, address=between(29, 35))
+    expect(page.locator(".card .line:first-child")).to_have_text(["New · high1 Jun, 14:00 – 3 Jun"])
 
 
 def test_a_rare_story_leads_a_bigger_batch_that_comes_regularly(page, tmp_path):

@@ -5,6 +5,7 @@ import { state } from "./state.js";
 import { textsBetween } from "./stream.js";
 
 const RANKS = { low: 0, medium: 1, high: 2 };
+const SPANS_TO_WORSEN = 3; // an alarm that gets more severe is still the same story
 const episodesByStream = new WeakMap();
 
 export const isAlarm = ({ severity }) => RANKS[severity] > 0;
@@ -16,7 +17,8 @@ function gathered(stream) {
     const subject = stream.topics.get(notice.topic) ?? stream.watches.get(notice.label);
     const at = stream.place(notice.time, notice.position);
     let episode = latest.get(subject);
-    if (!episode || at - episode.start > span) {
+    const worsens = episode && isAlarm(episode) && RANKS[notice.severity] > RANKS[episode.severity];
+    if (!episode || at - episode.start > (worsens ? SPANS_TO_WORSEN : 1) * span) {
       episode = { subject, start: at, notices: [] };
       latest.set(subject, episode);
       episodes.push(episode);

@@ -4,7 +4,7 @@ import { chosen } from "./address.js";
 import { standoutText } from "./breakdown.js";
 import { h, switcher } from "./dom.js";
 import { episodeSpan, episodesIn, isAlarm, newestFirst, worstFirst } from "./episodes.js";
-import { DAY, HOUR, MINUTE, clockOf, colourOf, counted, lengthOfTime, whole } from "./format.js";
+import { DAY, HOUR, MINUTE, clockOf, colourOf, counted, dayOf, lengthOfTime, whole } from "./format.js";
 import { calm, episodeAddress, episodeBadge, episodeText, moreButton, sparkline, written } from "./parts.js";
 import { isNarrow, plotWidth } from "./plot.js";
 import { go, isRunning, state, unfold } from "./state.js";
@@ -21,8 +21,8 @@ function whenText({ first, worst }, range) {
   }
   const yearOf = (time) => new Date(time).getUTCFullYear();
   const began = stream.when(first.time, first.position, yearOf(range.from) !== yearOf(stream.end));
-  const rose = stream.timed && peak - start >= MINUTE && Math.floor(peak / DAY) === Math.floor(start / DAY);
-  return rose ? `${began}–${clockOf(peak)}` : began;
+  if (!stream.timed || !(peak - start >= MINUTE)) return began;
+  return dayOf(peak) === dayOf(start) ? `${began}–${clockOf(peak)}` : `${began} – ${dayOf(peak, false)}`;
 }
 
 function card(episode, range) {
