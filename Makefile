@@ -1,22 +1,33 @@
 PYTHON ?= python3
 DATA ?= ../shared/data
 BIN := .venv/bin
-INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt
+PIP := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt
+# uv is several times quicker. pip steps in where only its own settings lead to an index.
+install = $(BIN)/uv pip install --quiet --python $(BIN)/python --constraint constraints.txt $(1) || $(PIP) $(1)
 
-.PHONY: demo test lint broker fit quality simulation bench chaos generated lock
+# Or each process that a test starts would compile its imports anew.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: demo test suite bounds lint broker fit quality simulation bench chaos generated lock
 
 demo: .venv/.compiled
 	$(BIN)/tracker demo $(ARGS)
 
+test: .venv/.dev .venv/.model
+	$(MAKE) --no-print-directory -j 3 suite bounds lint
+
+# More workers than cores, as many tests wait for a server.
+suite: .venv/.dev .venv/.model .venv/.compiled
+	$(BIN)/pytest --numprocesses 4 --dist loadgroup -m "not chaos" $(ARGS)
+
 # Compiled loops don't check bounds, so the property tests run a second time with the checks on.
-test: lint .venv/.model .venv/.compiled
-	$(BIN)/pytest --numprocesses 2 --dist loadgroup -m "not chaos" $(ARGS)
-	NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=.cache/bounds $(BIN)/pytest -m property
+bounds: .venv/.dev .venv/.model
+	NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=.cache/bounds nice $(BIN)/pytest --quiet -m property
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy
+	nice $(BIN)/mypy
 	$(BIN)/lint-imports
 
 broker: .venv/.dev
@@ -48,8 +59,9 @@ lock: .venv/.dev
 
 .venv/.product: pyproject.toml constraints.txt
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(INSTALL) --editable .
-	$(BIN)/python -m compileall -q tracker
+	$(PIP) uv
+	$(call install,--editable .)
+	$(BIN)/python -m compileall -qq -j 0 -x /tests/ tracker .venv/lib || true
 	touch $@
 
 # Fills Numba's cache, so that no command or test has to.
@@ -58,11 +70,11 @@ lock: .venv/.dev
 	touch $@
 
 .venv/.dev: .venv/.product
-	$(INSTALL) --editable '.[dev]'
+	$(call install,--editable '.[dev]')
 	touch $@
 
 .venv/.peers: .venv/.dev
-	$(INSTALL) --editable '.[peers]'
+	$(call install,--editable '.[peers]')
 	touch $@
 
 # spaCy's English model is optional: without it, the tests that need it skip.

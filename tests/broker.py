@@ -13,11 +13,13 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, TopicPartition
 from kafka.errors import KafkaError
 
 VERSION = "4.1.1"
 JARS = Path(__file__).parent.parent / ".cache" / f"kafka-{VERSION}"
+BROKERS = 2  # of a parallel run. The tests on one would wait longer than all others work
 USER, PASSWORD = "tracker", "correct-horse-battery"
 TOPICS = "texts", "events", "assignments", "dead_letters", "state", "analyzed", "name_requests", "name_results"
 
@@ -76,16 +78,15 @@ def wait_until(condition, seconds=90):
 def fetch_jars():
     if not shutil.which("java") or not (JARS.exists() or shutil.which("mvn")):
         raise BrokerUnavailableError("Apache Kafka needs Java 17+ and Maven: apt install default-jre-headless maven")
-    if JARS.exists():
-        return
     JARS.parent.mkdir(exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=JARS.parent) as draft:
+    with FileLock(JARS.parent / "kafka.lock"), tempfile.TemporaryDirectory(dir=JARS.parent) as draft:
+        if JARS.exists():
+            return
         Path(draft, "pom.xml").write_text(POM)
         command = ["mvn", "--quiet", "--batch-mode", "dependency:copy-dependencies", "-DoutputDirectory=jars"]
         if subprocess.run(command, cwd=draft, capture_output=True).returncode:
             raise BrokerUnavailableError(f"Maven could not fetch Apache Kafka {VERSION}: check access to Maven Central")
-        with suppress(OSError):  # another process was quicker
-            Path(draft, "jars").rename(JARS)
+        Path(draft, "jars").rename(JARS)
 
 
 class Client:
@@ -259,10 +260,9 @@ def deployment(broker, tmp_path):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    # In one group, the tests share one worker's broker, and a test may stop it without harm to the others.
-    for item in items:
-        if "broker" in item.fixturenames:
-            item.add_marker(pytest.mark.xdist_group("broker"))
+    # A group's tests share one worker's broker, and a test may stop it without harm to the others.
+    for number, item in enumerate(item for item in items if "broker" in item.fixturenames):
+        item.add_marker(pytest.mark.xdist_group(f"broker-{number % BROKERS}"))
 
 
 @contextmanager

@@ -8,6 +8,7 @@ import sys
 import venv
 from importlib.metadata import distribution, distributions
 from pathlib import Path
+from zipfile import ZipFile
 
 import pytest
 from packaging.requirements import Requirement
@@ -68,17 +69,14 @@ def borrow_dependencies(packages):
                 (packages / name).symlink_to(package.locate_file(name))
 
 
-def install(source, repository, folder):
+def install(repository, folder):
     """A new environment's `tracker` command."""
     venv.create(folder / "venv", symlinks=True)
     [packages] = (folder / "venv").glob("lib/*/site-packages")
-    target = f"git+{repository.as_uri()}"
-    if source == "wheel":
-        pip("wheel", repository, cwd=folder)
-        [target] = folder.glob("*.whl")
+    pip("wheel", repository, cwd=folder)
+    [wheel] = folder.glob("*.whl")
     python = folder / "venv/bin/python"
-    # Building from git needs the build backend, so pip runs here and installs there.
-    pip("install", "--ignore-installed", "--target", packages, target, cwd=folder)
+    pip("install", "--ignore-installed", "--no-compile", "--target", packages, wheel, cwd=folder)
     borrow_dependencies(packages)
     assert run(python, "-c", "import tracker; print(tracker.__file__)", cwd=folder).startswith(str(packages))
 
@@ -90,9 +88,18 @@ def install(source, repository, folder):
     return python, packages / "bin/tracker"
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_the_installed_commands_work(source, repository, tmp_path):
-    tracker = install(source, repository, tmp_path)
+def test_a_git_url_installs_the_same_files_as_the_wheel(repository, tmp_path):
+    # Building from git needs the build backend, so pip runs here and installs there.
+    pip("install", "--no-compile", "--target", tmp_path / "packages", f"git+{repository.as_uri()}", cwd=tmp_path)
+    pip("wheel", repository, cwd=tmp_path)
+    [ours], [wheel] = distributions(path=[str(tmp_path / "packages")]), tmp_path.glob("*.whl")
+    with ZipFile(wheel) as built:
+        assert set(built.namelist()) <= set(map(str, ours.files))
+    assert (tmp_path / "packages/bin/tracker").exists()
+
+
+def test_the_installed_commands_work(repository, tmp_path):
+    tracker = install(repository, tmp_path)
 
     run(*tracker, "simulate", "tickets", "--days", "5", "--out", "tickets.jsonl", cwd=tmp_path)
     assert "Zentrel" in run(*tracker, "replay", "tickets.jsonl", "--out", "out", cwd=tmp_path)

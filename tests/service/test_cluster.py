@@ -1,4 +1,4 @@
-"""The daemon and a worker on three brokers. `make chaos` runs the long version."""
+"""The daemon and a worker on three brokers."""
 
 import pytest
 
@@ -8,6 +8,8 @@ from tests.deployment import Deployment, ticket_texts
 from tracker.kafka.clients import Clients
 from tracker.kafka.topics import ensure_topics
 from tracker.service.workers.analyze import run_analyze_worker
+
+pytestmark = pytest.mark.chaos
 
 QUICK = {"broker.session.timeout.ms": 4000, "broker.heartbeat.interval.ms": 500}
 
