@@ -42,7 +42,7 @@ def test_a_state_above_the_record_limit_comes_back(broker):
         store.commit(store.state.snapshot(snapshot))
         for entry in entries:
             store.commit(store.state.journal(entry))
-        assert store.reader.read(0)[1:] == (snapshot, b"".join(entries), {"eu": 7}, {})
+        assert store.reader.read(0)[1:5] == (snapshot, b"".join(entries), {"eu": 7}, {})
 
 
 def test_compaction_removes_the_journal_and_replaced_snapshots(broker):

@@ -2,6 +2,7 @@
 
 from tests.broker import wait_until
 from tracker.api import Tracker
+from tracker.records import STATE_KINDS
 from tracker.service.state.admin import StateAdmin
 
 
@@ -19,6 +20,8 @@ def live_by(events):
     known, live = set(), set()
     for event in events:
         key, kind = (event["data"]["stream"], event["data"]["topic"]), event["type"].rpartition(".")[2]
+        if kind not in STATE_KINDS:
+            continue
         assert (kind == "emerged") == (key not in known), event
         assert kind != "retired" or key in live, event
         known.add(key)

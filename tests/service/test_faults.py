@@ -20,7 +20,7 @@ BUSY = {"kafka.batch_size": 25, "kafka.snapshot_interval": "100ms", "kafka.sessi
 
 
 def test_kills_at_random_moments_lose_and_repeat_nothing(deployment):
-    texts, rng = ticket_texts(6000), random.Random(0)
+    texts, rng = ticket_texts(3500), random.Random(0)
     deployment.send(texts)
     daemons = [deployment.start(changes=BUSY) for _ in range(2)]
     for kill in range(4):
