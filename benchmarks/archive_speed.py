@@ -16,6 +16,7 @@ from tracker.archive.messages import (
     BreakdownQuery,
     Delivery,
     DigestQuery,
+    Erasure,
     Filter,
     PastEventsQuery,
     TextsQuery,
@@ -30,6 +31,7 @@ STREAMS = "firefox-support", "reuters-articles", "reuters-wire"
 GOAL_RATIO, GOAL_MS = 2, 200
 BATCH = 16_384
 ID_STEP = 100_000
+AUTHORS = 100_000
 LASTING = 40  # one topic in so many keeps its id in every copy, as a subject that never ends would
 
 
@@ -59,7 +61,9 @@ def copies(source: Archive, total: int) -> Iterator[Delivery]:
             delivery = Delivery()
             for each in texts[start : min(start + BATCH, total - copy * len(texts))]:
                 id, at = f"{copy}-{each.id}", each.timestamp + copy * length
-                delivery.texts.append(Text(each.text, id, at, fields=chance.choice(kept)))
+                delivery.texts.append(
+                    Text(each.text, id, at, author=str(chance.randrange(AUTHORS)), fields=chance.choice(kept))
+                )
                 delivery.update.assignments.append(Assignment(id, "default", "matched", moved(each.assigned), {}, 0))
             for event in events:
                 if start < (data := event.data).position <= start + BATCH:
@@ -131,6 +135,19 @@ def questions(archive: Archive) -> None:
     print_table("100 texts with their count, and other answers", ["question", "ms", "CPU ms here"], rows)
 
 
+def erasures(archive: Archive) -> None:
+    """As the daemon makes them: it looks the texts up first."""
+    rows, latest = [], archive.texts(TextsQuery(limit=1)).texts[0].id
+    for name, erasure in (("an id", Erasure(None, [latest])), ("an author", Erasure(None, [], ["7"], doubts=True))):
+        started = time.perf_counter(), time.process_time()
+        found = archive.texts_of(None, erasure.ids, erasure.authors)
+        archive.store(Delivery(erasure=erasure))
+        rows.append(
+            [name, len(found), f"{time.perf_counter() - started[0]:.1f}", f"{time.process_time() - started[1]:.1f}"]
+        )
+    print_table("Erasing", ["by", "texts", "s", "CPU s here"], rows)
+
+
 def main() -> None:
     parser = arguments(__doc__)
     parser.add_argument("--texts", type=int, default=5_000_000)
@@ -143,6 +160,7 @@ def main() -> None:
         with Archive(options.url or Path(folder, ARCHIVE), TextConfig()) as archive:
             fill(archive, bench.out / ARCHIVE, options.texts)
             questions(archive)
+            erasures(archive)
 
 
 if __name__ == "__main__":
