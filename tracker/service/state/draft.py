@@ -20,9 +20,9 @@ from tracker.service.state import journal
 from tracker.storage.checkpoint import Checkpoint
 from tracker.topics.stream import Stream
 
-_COPYING_SECONDS = 0.05
+_COPYING_SECONDS = 0.04
 _PARTS_UNDER_WAY = 2
-_TRANSACTION_BYTES = 4 << 20
+_TRANSACTION_BYTES = 2 << 20
 
 _Noted = dict[str, Callable[[], dict[str, Array]]]
 
