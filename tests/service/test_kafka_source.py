@@ -52,6 +52,24 @@ def test_a_stop_and_a_start_give_what_one_replay_gives(deployment):
     assert json.loads(heads[-1].value)["journal_chunks"] == 0
 
 
+def test_a_batch_is_committed_though_reading_ahead_meets_a_rebalance(deployment, monkeypatch, caplog):
+    meanwhile, met = KafkaSource._meanwhile, []
+
+    def with_a_rebalance(source, *turn):
+        if not met:
+            source._member._session.consumer.client._coordinator.request_rejoin()
+            source._member._session.notes.joining = True
+        met.append(source._member.can_commit)
+        meanwhile(source, *turn)
+
+    monkeypatch.setattr(KafkaSource, "_meanwhile", with_a_rebalance)
+    deployment.send(texts := ticket_texts(1500))
+    with deployment.running({"kafka.batch_size": 300}):
+        deployment.catch_up()
+    deployment.assert_equals_replay(texts)
+    assert met[:2] == [False, True] and "Going back" not in caplog.text
+
+
 def test_a_file_without_ids_or_times_gives_what_its_replay_gives(deployment):
     texts = [Text(text.text) for text in ticket_texts(1500)]
     deployment.send(texts)
