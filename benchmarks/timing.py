@@ -18,7 +18,7 @@ from tracker.records import Text
 TRACKER = (sys.executable, "-m", "tracker")
 START_UP_TEXTS = 600
 RUNS = 3
-ENOUGH_SECONDS = 10  # of runs of one command
+ENOUGH_SECONDS = 6  # of runs of one command
 QUICK_TEXTS = 6000
 
 Command = Sequence[str | Path]
