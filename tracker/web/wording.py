@@ -14,6 +14,8 @@ _WORD = regex.compile(r"[\p{L}\p{M}\p{N}]+")
 
 
 def folded(text: str) -> str:
+    if text.isascii():  # much quicker
+        return text.lower().replace("-", "")
     return str(_IGNORED.sub("", unicodedata.normalize("NFKD", text).lower()))
 
 
