@@ -69,7 +69,7 @@ class Stream:
 
     @property
     def position(self) -> int:
-        return int(self.engine.bounds["read"])
+        return int(self.engine.model.window.bounds["read"][0])  # a record's field is far slower to get
 
     @property
     def next_topic_id(self) -> int:
