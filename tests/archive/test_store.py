@@ -188,6 +188,12 @@ def test_the_digest_tells_what_is_new_growing_and_fading(archive, has_times):
         assert len(list(archive.all_events(PastEventsQuery(until="2024-05-02", type=["emerged"], limit=1)))) == 3
 
 
+def test_the_digest_leaves_out_the_earlier_alarms_of_a_muted_topic(archive):
+    alarms = [event("emerged", topic, 2, day(2), severity="high") for topic in (1, 2)]
+    archive.store(delivery(numbered(1, 2), [*alarms, event("muted", 1, 2, day(2), muted=True)]))
+    assert archive.digest(DigestQuery()).alarms == alarms[1:]
+
+
 def test_an_alarms_texts_are_those_that_raised_it(archive):
     placed = numbered(1, 1, 2, 1, 1, 2, 1, 1)
     birth, surge = (

@@ -158,7 +158,9 @@ def digest(shelf: Shelf, query: DigestQuery) -> Digest:
     since, until = comparison.period.since, comparison.period.until
     if until is None and since is not None and (limits := time_limits(shelf)):
         until = max(limits[1] + 1, since)
-    alarms = _worst(comparison.alarms(), query.top)
+    raised = comparison.alarms()
+    finals = catalogue.final_facts(shelf, (event.data.topic for event in raised))
+    alarms = _worst([event for event in raised if not finals[event.data.topic].muted], query.top)
     counts = comparison.texts, comparison.texts_before
     return Digest(shelf.name, as_time(since), as_time(until), *counts, new, growing, fading, alarms)
 
