@@ -1,8 +1,7 @@
 """Taking things out again: what is old, what must be erased, and what a resumed replay will read anew."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
-from itertools import chain
 from typing import Any
 
 import sqlalchemy as sql
@@ -12,8 +11,9 @@ from sqlalchemy import ColumnElement, Table
 from tracker.archive import catalogue, meanings
 from tracker.archive.messages import Erasure
 from tracker.archive.rows import author_hash, field_word, indexed, shown_as, size_of
-from tracker.archive.schema import SPAN_BITS, as_microseconds, events, spans, storable, texts, topics
+from tracker.archive.schema import SPAN_BITS, events, spans, storable, texts, topics
 from tracker.archive.shelves import Shelf
+from tracker.archive.survey import Survey
 from tracker.archive.writing import decode_event, encode_event, missing, widen_spans
 from tracker.config.text import TextConfig
 from tracker.records import Event, Example, Standout, Text
@@ -102,10 +102,13 @@ def rewind(shelf: Shelf, last_text: int, last_event: int, origin: int) -> None:
 def erase(shelf: Shelf, erasure: Erasure) -> None:
     """The texts, the examples that quote them, and the keywords that no other text has."""
     rows = named_by(shelf, erasure)
-    strays = _strays(shelf) if erasure.authors and erasure.doubts else ()
+    ids = {*erasure.ids, *(row.id for row in rows)}
+    survey = Survey(shelf, ids)
+    if erasure.authors and erasure.doubts:
+        ids |= missing(shelf, survey.old_ids)
     delete_texts(shelf, rows)
-    ids = {*erasure.ids, *strays, *(row.id for row in rows)}
-    their_words = {word for row in rows for word in words_of(row.text or "")}
+    # A quoted text may have been too old to be here.
+    their_words = {word for text in (*(row.text for row in rows), *survey.quotes) for word in words_of(text or "")}
     their_values = {word for row in rows for word in indexed(None, row.fields).split()}
 
     def is_indexed(words: tuple[str, ...]) -> bool:
@@ -119,31 +122,18 @@ def erase(shelf: Shelf, erasure: Erasure) -> None:
         is_theirs = keyword in erasure.keywords or their_words.issuperset(words)
         return not words or not is_theirs or is_indexed(tuple(words))
 
-    def example(held: Example) -> Example | None:
-        if held.id in ids:
-            their_words.update(words_of(held.text or ""))  # its text may have been too old to be here
-            stays.cache_clear()
-        return None if held.id in ids else held
-
     @cache
     def is_held(standout: Standout) -> bool:
         word = field_word(standout.field, standout.value)
         return word not in their_values or is_indexed((word,))
 
-    _rewrite(shelf, example, stays, is_held)
+    touched = [
+        events.c.key.between(run.first, run.last)
+        for run in survey.runs
+        if not (ids.isdisjoint(run.ids) and all(map(stays, run.keywords)) and all(map(is_held, run.standouts)))
+    ]
+    _rewrite(shelf, touched, lambda held: None if held.id in ids else held, stays, is_held)
     shelf.save()
-
-
-def _strays(shelf: Shelf) -> set[str]:
-    """The ids of examples that have outlasted their texts."""
-    first_span = spans.c.span.between(shelf.start >> SPAN_BITS, shelf.end >> SPAN_BITS)
-    whole_from = shelf.run(sql.select(spans.c.latest).where(first_span).order_by(spans.c.span).limit(1)).scalar()
-    quoted = chain(
-        (each for chunk in chunks(shelf, events) for row in chunk for each in decode_event(row.body).data.examples),
-        filter(None, (facts.headline for facts in catalogue.facts_where(shelf).values())),
-    )
-    old = {each.id for each in quoted if whole_from is None or (as_microseconds(each.time) or 0) <= whole_from}
-    return missing(shelf, old)
 
 
 def redact(shelf: Shelf, config: TextConfig) -> None:
@@ -160,17 +150,22 @@ def redact(shelf: Shelf, config: TextConfig) -> None:
             shelf.run(texts.insert().from_select(list(texts.c), database.listed(list(texts.c), rows)))
             database.index(shelf.connection, [(row.key, indexed(text, row.fields)) for row, text in changed])
             shelf.size += sum(size_of([row.id], [row.fields], [text]) for row, text in changed)
-    _rewrite(shelf, lambda held: example(Text(held.text, held.id, held.time), config) if held.text else held)
+
+    def stricter(held: Example) -> Example:
+        return example(Text(held.text, held.id, held.time), config) if held.text else held
+
+    _rewrite(shelf, [shelf.holds(events.c.key)], stricter)
     shelf.save()
 
 
 def _rewrite(
     shelf: Shelf,
+    ranges: Sequence[ColumnElement[bool]],
     example: Callable[[Example], Example | None],
     stays: Callable[[str], bool] = lambda _: True,
     is_held: Callable[[Standout], bool] = lambda _: True,
 ) -> None:
-    """Change or drop the examples, keywords and standouts of the events and the topics."""
+    """Change or drop the examples, keywords and standouts of these events, and of the topics."""
 
     def label(written: str) -> str:
         return ", ".join(filter(stays, written.split(", ")))
@@ -193,16 +188,20 @@ def _rewrite(
         )
         return replace(event, data=data)
 
-    for chunk in chunks(shelf, events):
+    for chunk in (chunk for keys in ranges for chunk in chunks(shelf, events, keys)):
         for row in chunk:
             if (event := rewritten(stored := decode_event(row.body))) != stored:
                 body = encode_event(event).decode()
                 shelf.run(events.update().where(events.c.key == row.key).values(body=body))
                 shelf.size += size_of([body]) - size_of([row.body])
-    known = catalogue.facts_where(shelf).values()
-    for facts in known:
-        facts.headline = facts.headline and example(facts.headline)
-        facts.keywords = list(filter(stays, facts.keywords))
-        facts.label = facts.label if facts.is_named else label(facts.label) or f"Topic {facts.id}"
-        facts.theme_label = facts.theme_label and label(facts.theme_label)
-    catalogue.save(shelf, known)
+
+    def cleared(facts: catalogue.Facts) -> catalogue.Facts:
+        return replace(
+            facts,
+            headline=facts.headline and example(facts.headline),
+            keywords=list(filter(stays, facts.keywords)),
+            label=facts.label if facts.is_named else label(facts.label) or f"Topic {facts.id}",
+            theme_label=facts.theme_label and label(facts.theme_label),
+        )
+
+    catalogue.save(shelf, [new for old in catalogue.facts_where(shelf).values() if (new := cleared(old)) != old])
