@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from itertools import chain, pairwise
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, overload
 
 from msgspec import field
 from msgspec.structs import replace
@@ -16,7 +16,7 @@ from tracker.commands import AddWatch, Command, Erase, Merge, Mute, RemoveWatch,
 from tracker.config import Config, load_config
 from tracker.errors import RecordError, UnknownError, UserError
 from tracker.files.decoder import Decoder
-from tracker.records import DEFAULT_STREAM, Assignment, Text, Theme, Topic, Update, Watch
+from tracker.records import DEFAULT_STREAM, Text, Theme, Topic, Update, Watch, Weighing
 from tracker.sentences.embedder import Embedder, forget_meanings
 from tracker.sentences.source import Source
 from tracker.storage.checkpoint import Checkpoint, CheckpointError, require_same_words
@@ -37,6 +37,7 @@ from tracker.topics.watches.watches import Definition, configured
 
 log = logging.getLogger(__name__)
 
+Given = Text | str | Mapping[str, Any]
 Settings = Config | Mapping[str, Any] | None
 
 _BATCH_TEXTS = 16_384
@@ -215,12 +216,25 @@ class Tracker:
             streams = self.streams.values() if stream is None else [self._stream(stream)]
             return [theme for each in streams for theme in each.themes()]
 
-    def weigh(self, text: str | Mapping[str, Any], stream: str = DEFAULT_STREAM) -> Assignment:
-        """A text's topic weights now, without the wait that the quantile may impose. The model learns nothing."""
-        record = self._decoder.given(text)
-        self.embedder.fill([record])
-        with self.lock.looking():
-            return self._stream(stream).weigh(record, batch_of([record], self._analyzer))
+    @overload
+    def weigh(self, text: Given, stream: str = ...) -> Weighing: ...  # type: ignore[overload-overlap]
+
+    @overload
+    def weigh(self, text: Iterable[Given], stream: str = ...) -> list[Weighing]: ...
+
+    def weigh(self, text: Given | Iterable[Given], stream: str = DEFAULT_STREAM) -> Weighing | list[Weighing]:
+        """The topic weights and nearest topics of a text, or of each of several. The model learns nothing.
+
+        The wait that the quantile may impose is left out.
+        """
+        if isinstance(text, Text | str | Mapping) or not isinstance(text, Iterable):
+            return self.weigh([text], stream)[0]
+        records, weighings = list(map(self._decoder.given, text)), []
+        self.embedder.fill(records)
+        for record in records:
+            with self.lock.looking():
+                weighings.append(self._stream(stream).weigh(record, batch_of([record], self._analyzer)))
+        return weighings
 
     def admit(self, *streams: str) -> None:
         """Open streams ahead of their first texts, unless that passes the limit."""

@@ -202,7 +202,7 @@ def test_a_steady_stream_is_quiet(words):
     assert len([event for event in events if event.kind in ("emerged", "surged") and not event.data.initial]) <= 1
 
 
-@pytest.mark.parametrize("seed", [0, 1, pytest.param(2, marks=pytest.mark.xfail(reason="a burst founds a mixture"))])
+@pytest.mark.parametrize("seed", range(3))
 def test_the_papers_simulation_is_recovered(seed):
     stream = list(simulate(Simulation(days=20, topics=6, words=500), seed))
     events = Feed().tracker.feed([each.text for each in stream]).events

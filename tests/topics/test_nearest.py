@@ -20,3 +20,9 @@ def test_the_nearest_come_in_order_under_their_names():
     assert [each.topic for each in nearest] == [first, second]
     assert nearest[0].score > nearest[1].score
     assert nearest[1].label == "Billing"
+
+
+def test_a_list_is_weighed_as_its_texts_are():
+    tracker, texts = started().tracker, [" ".join(STANDING[0]), {"text": "unheard words", "id": "a"}]
+    assert tracker.weigh(texts) == [tracker.weigh(text) for text in texts]
+    assert tracker.weigh([]) == []

@@ -160,6 +160,9 @@ def test_weighing_learns_nothing(server):
     weighed = ask(server, "/api/weigh", JSON, json.dumps({"text": " ".join(topic["keywords"])})).json
     assert weighed["topic"] == topic["id"]
     assert sum(weighed["weights"].values()) == pytest.approx(1, abs=0.01)
+    assert weighed["nearest"][0]["label"] == topic["label"]
+    several = ask(server, "/api/weigh", JSON, json.dumps({"text": [" ".join(topic["keywords"]), "unheard"]})).json
+    assert [each["topic"] for each in several["weighings"]] == [topic["id"], None]
     assert server.trackers[0].digest() == before
 
 

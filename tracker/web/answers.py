@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from tracker.records import Event, Example, Severity, Standout, StreamStatus, Theme, Watch
+from tracker.records import Event, Example, Severity, Standout, StreamStatus, Theme, Watch, Weighing
 from tracker.web.health import State
 
 TopicState = Literal["live", "retired", "merged"]
@@ -55,6 +55,10 @@ class TopicSummary(Struct, omit_defaults=True, gc=False):
     theme: int | None = None
     name: Annotated[str | None, Meta(description="One that a user gave it. It is the label too.")] = None
     muted: bool = False
+
+
+class WeighingList(Struct):
+    weighings: list[Weighing]
 
 
 class TopicList(Struct):

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Awaitable, Callable
+from types import UnionType
 from typing import Any, NamedTuple
 
 import msgspec
@@ -11,7 +12,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from tracker.errors import UnavailableError, UnknownError, UserError
-from tracker.records import Assignment
+from tracker.records import Weighing
 from tracker.web import answers, queries
 from tracker.web.archive_paths import ArchivePaths, OpenArchive
 from tracker.web.changes import Changes, Submit
@@ -22,6 +23,7 @@ from tracker.web.snapshot import Snapshot
 from tracker.web.streams import Streams
 
 MAX_BODY_BYTES = 1 << 20
+_WEIGHED = Weighing | answers.WeighingList
 _LIVE = ("text/event-stream",)
 
 
@@ -30,7 +32,7 @@ class Endpoint(NamedTuple):
     path: str
     summary: str
     query: Any  # a struct, or for a POST a union of them
-    answer: type[msgspec.Struct] | tuple[str, ...]  # or the media types of one that isn't JSON
+    answer: type[msgspec.Struct] | UnionType | tuple[str, ...]  # or the media types of one that isn't JSON
     handler: Callable[[Any, Request], Awaitable[Response]]
 
     def route(self) -> Route:
@@ -64,7 +66,7 @@ class Api:
             ("GET", "history", "Texts per topic over time", queries.HistoryQuery, answers.Counts, look_up),
             ("GET", "events", "A page of events", queries.EventsQuery, answers.EventPage, self._events),
             ("GET", "events/live", "Events as they come; resumes from Last-Event-ID", queries.EventFilter, _LIVE, live),
-            ("POST", "weigh", "A text's topic weights, without learning", queries.TextQuery, Assignment, self._weigh),
+            ("POST", "weigh", "Texts' nearest topics, without learning", queries.TextQuery, _WEIGHED, self._weigh),
             ("GET", "overview", "The dashboard's own data", queries.StreamQuery, answers.Overview, self._overview),
             *ArchivePaths(archive, self._pace).rows(),
             *Changes(streams, submit, self._pace).rows(),
@@ -89,7 +91,8 @@ class Api:
 
     async def _weigh(self, query: queries.TextQuery, request: Request) -> Response:
         name, tracker = self._streams.find(query.stream)
-        return _json(await self._pace.run(lambda: tracker.weigh(query.text, name)))
+        weighed = await self._pace.run(lambda: tracker.weigh(query.text, name))
+        return _json(answers.WeighingList(weighed) if isinstance(weighed, list) else weighed)
 
     async def _overview(self, query: queries.StreamQuery, request: Request) -> Response:
         gzipped = "gzip" in request.headers.get("accept-encoding", "")

@@ -13,8 +13,8 @@ from tracker.web.endpoints import Endpoint
 def describe(endpoints: Sequence[Endpoint]) -> dict[str, Any]:
     types: set[type] = {
         Problem,
-        *(kind for each in endpoints for kind in get_args(each.query) or [each.query]),
-        *(each.answer for each in endpoints if isinstance(each.answer, type)),
+        *(kind for each in endpoints for kind in _choices(each.query)),
+        *(kind for each in endpoints if not isinstance(each.answer, tuple) for kind in _choices(each.answer)),
     }
     ordered = sorted(types, key=lambda kind: kind.__name__)
     _, schemas = msgspec.json.schema_components(ordered, ref_template="#/components/schemas/{name}")
@@ -33,7 +33,7 @@ def describe(endpoints: Sequence[Endpoint]) -> dict[str, Any]:
 
 def _operation(endpoint: Endpoint, schemas: dict[str, Any]) -> dict[str, Any]:
     answer = endpoint.answer
-    content = _json(answer) if isinstance(answer, type) else {kind: {"schema": {"type": "string"}} for kind in answer}
+    content = {kind: {"schema": {"type": "string"}} for kind in answer} if isinstance(answer, tuple) else _json(answer)
     operation: dict[str, Any] = {
         "operationId": endpoint.path.removeprefix("/api/").replace("/{", "_by_").replace("/", "_").rstrip("}"),
         "summary": endpoint.summary,
@@ -51,6 +51,10 @@ def _operation(endpoint: Endpoint, schemas: dict[str, Any]) -> dict[str, Any]:
     return operation | {"parameters": parameters}
 
 
-def _json(kind: type) -> dict[str, Any]:
-    choices = [{"$ref": f"#/components/schemas/{each.__name__}"} for each in get_args(kind) or [kind]]
+def _choices(kind: Any) -> tuple[type, ...]:
+    return get_args(kind) or (kind,)
+
+
+def _json(kind: Any) -> dict[str, Any]:
+    choices = [{"$ref": f"#/components/schemas/{each.__name__}"} for each in _choices(kind)]
     return {"application/json": {"schema": {"oneOf": choices} if get_args(kind) else choices[0]}}

@@ -56,7 +56,7 @@ class StreamQuery(Query):
 
 
 class TextQuery(StreamQuery, kw_only=True):
-    text: str
+    text: str | Annotated[list[str], Meta(max_length=100)]
 
 
 class TopicQuery(StreamQuery, kw_only=True):

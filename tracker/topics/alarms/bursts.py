@@ -9,14 +9,14 @@ from tracker.compiled import Array, Record, step
 from tracker.compiled.layout import f8, i8, record
 from tracker.compiled.stack import local_array
 from tracker.topics.model import Model
-from tracker.topics.model.incidents import LONGEST_BURST
 from tracker.topics.model.profile import ARRIVALS, PACE_TEXTS, USUAL, pace_at
 from tracker.topics.model.tables import NONE
 from tracker.topics.model.window import INDEXED_WORDS, Window, text_at
 
 SURGE_ODDS = 4.0  # how many times its usual odds a burst must reach
 _LEAST_REACH = 64  # texts, however long they took
-_DAILY_TEXTS = 200  # are assumed where texts have no times
+DAILY_TEXTS = 200.0  # are assumed where texts have no times
+_FEWEST_DAILY = 30.0
 _BEFORE_SPANS, _BEFORE_TEXTS = 3, 600  # the stretch before a run that is a norm for it too
 _LISTED = 2 * ARRIVALS
 _DOT, _ZERO, _NINE = b".09"
@@ -39,6 +39,7 @@ class Outlook(NamedTuple):
     size: int  # the least
     surprise: float  # the least
     originals: float  # the share of the stream's texts that are no copies
+    daily_texts: float
 
 
 @step
@@ -59,27 +60,20 @@ def log_ratio(count: int, span: int, expected: float) -> float:
 
 
 @step
-def _first_since(window: Window, elapsed: float) -> int:
-    low, high = window.bounds[0].remembered, window.bounds[0].placed
-    while low < high:
-        middle = (low + high) // 2
-        low, high = (middle + 1, high) if text_at(window, middle).elapsed < elapsed else (low, middle)
-    return int(low)
-
-
-@step
 def outlook_of(model: Model, settings: Record, tuning: Record) -> Outlook:
     bounds, clock, norms, ease = model.window.bounds[0], model.clock[0], model.norms[0], math.sqrt(settings.sensitivity)
-    earliest = _first_since(model.window, clock.elapsed - LONGEST_BURST) if clock.has_times else bounds.oldest
-    size = max(tuning.least_texts, tuning.busy * math.sqrt(math.sqrt(norms.daily_texts))) / ease
+    earliest = norms.alarms.earliest if clock.has_times else bounds.oldest
+    size = max(tuning.least_texts, math.sqrt(math.sqrt(norms.daily_texts))) / ease
     all_texts = PACE_TEXTS[USUAL] * (1 - math.exp(-bounds.placed / PACE_TEXTS[USUAL]))
+    daily_texts = max(norms.daily_texts or DAILY_TEXTS, _FEWEST_DAILY)
     return Outlook(
         bounds.placed,
         max(min(earliest, bounds.placed - _LEAST_REACH), bounds.remembered),
         max(min(round(size), ARRIVALS), 2),
         # The more texts, the more flukes in a day.
-        (tuning.chance + math.log(max(norms.daily_texts or _DAILY_TEXTS, 30.0))) / ease,
+        (tuning.chance + math.log(daily_texts)) / ease,
         min(max(norms.usual / all_texts, 1e-4), 1.0),
+        daily_texts,
     )
 
 
@@ -97,9 +91,11 @@ def _norm(outlook: Outlook, positions: Array, is_cut: bool, count: int, span: in
 
 
 @step
-def _contrast(count: int, span: int, earlier: float, before: float) -> float:
+def contrast(count: int, span: int, earlier: float, before: float) -> float:
     """The log-likelihood ratio of two rates against one. A short past makes a poor norm, and this allows for that."""
     both, share = count + earlier, span / (span + before)
+    if count <= both * share:
+        return 0.0
     return count * math.log(count / both / share) + earlier * math.log(max(earlier, 1e-9) / both / (1 - share))
 
 
@@ -112,7 +108,7 @@ def _offer_runs(outlook: Outlook, positions: Array, is_cut: bool, texts: float, 
         expected = _norm(outlook, positions, is_cut, count, span, texts, of)
         surprise = burst_surprise(count, span, expected)
         earlier, before = max(texts - count, 0.0), max(of / outlook.originals - span, 1.0)
-        if surprise > burst.surprise and _contrast(count, span, earlier, before) > outlook.surprise:
+        if surprise > burst.surprise and contrast(count, span, earlier, before) > outlook.surprise:
             best, burst.count, burst.span, burst.expected, burst.surprise = count, count, span, expected, surprise
         count += 1 + count // 8
     for i in range(best):
@@ -131,7 +127,7 @@ def find_topic_burst(model: Model, outlook: Outlook, slot: int, burst: Record) -
 
 
 @step
-def _list_texts(window: Window, word: int, positions: Array) -> int:
+def list_texts(window: Window, word: int, positions: Array) -> int:
     """The latest remembered texts that can be found by the word. Returns how many."""
     now, first = window.bounds[0].placed, text_at(window, window.bounds[0].remembered).first_cell
     number, count = window.newest[word] - 1, 0
@@ -168,12 +164,12 @@ def find_word_burst(model: Model, outlook: Outlook, terms: Array, burst: Record)
     for i in range(min(len(terms), INDEXED_WORDS)):
         slot = int(terms[i].index)
         texts = float(vocabulary.words[slot].texts)
-        if texts < size or _list_texts(window, slot, positions[:size]) < size or positions[size - 1] < outlook.earliest:
+        if texts < size or list_texts(window, slot, positions[:size]) < size or positions[size - 1] < outlook.earliest:
             continue
         # Most words are plainly at their usual rate.
         usual = max(texts - ARRIVALS, texts / 8) * outlook.originals / all_texts
         if size > (SURGE_ODDS - 1) * usual * (outlook.now - positions[size - 1]):
-            count = _list_texts(window, slot, positions)
+            count = list_texts(window, slot, positions)
             if not is_version(vocabulary.spellings[slot]):
                 if model.norms[0].log_length > math.log(INDEXED_WORDS):
                     texts = _findable(window, positions[:count], texts, all_texts / outlook.originals)
@@ -185,7 +181,7 @@ def find_word_burst(model: Model, outlook: Outlook, terms: Array, burst: Record)
 def word_in_span(model: Model, outlook: Outlook, word: int, span: int) -> tuple[int, float]:
     """How many of the latest `span` texts have the word, and the share that its norm gives it."""
     positions, count = local_array(_LISTED, np.int64), 0
-    listed, texts = _list_texts(model.window, word, positions), float(model.vocabulary.words[word].texts)
+    listed, texts = list_texts(model.window, word, positions), float(model.vocabulary.words[word].texts)
     while count < listed and positions[count] > outlook.now - span:
         count += 1
     is_cut, all_texts = count < listed == _LISTED, model.vocabulary.totals[0].texts

@@ -2,28 +2,27 @@
 
 import math
 
-import numpy as np
-
 from tracker.compiled import Array, Record, step
-from tracker.compiled.stack import local_array
-from tracker.topics.alarms.bursts import Outlook
-from tracker.topics.alarms.rhythm import DAY_PARTS, most_at_this_hour
+from tracker.topics.alarms.bursts import DAILY_TEXTS, Outlook
 from tracker.topics.alarms.subjects import usual_share
 from tracker.topics.model import Model
 from tracker.topics.model.clock import DAY
 from tracker.topics.model.incidents import LONGEST_BURST
-from tracker.topics.model.profile import FAST, PACE_TEXTS, pace_at
+from tracker.topics.model.profile import ARRIVALS, FAST, PACE_TEXTS, pace_at
 from tracker.topics.model.tables import NONE
 from tracker.topics.model.topics import LIVE
 from tracker.topics.model.window import text_at, topic_at
+from tracker.topics.reporting.output import HIGH, MEDIUM
 
 _LONGEST_DAYS = 30.0  # of an incident; what lasts longer is the new norm
+_LONGEST_ROUND = 35.0  # days, of a schedule
 _SAME_HOUR = 1.5 * 3600
 _OUTGROWN = 3.0  # times the size of a routine
-_LATEST_TEXTS = 32
-_STORM_TEXTS, _STORM_SHARE = 16, 0.15
-_CALM, _WORST_STORM = 1.5, 6.0
-_HIGHEST_BAR = 2.0
+_STORM_TEXTS, _STORM_SECONDS = 12, DAY / 4  # the least over which a pace is taken
+_WORST_STORM = 30.0
+_BAR_STEP, _HIGHEST_BAR = 0.3, 2.0
+_MOST_VOLUME = 2.5  # the logarithm of the times that a feed is busier than the usual one
+_SENSITIVITY = 1.5  # the strength that a factor of e in the setting is worth
 
 
 @step
@@ -57,44 +56,29 @@ def told_before(model: Model, tuning: Record, members: Array) -> tuple[bool, int
 
 
 @step
-def _echo_in(model: Model, tuning: Record, slot: int) -> float:
+def _echo_in(model: Model, tuning: Record, slot: int, weight: float) -> float:
     incident = model.topics.details[slot].incident
     days = days_since(model, incident)
     if days > _LONGEST_DAYS:
         return 0.0
-    share = pace_at(model.topics.profiles[slot], FAST, model.window.bounds[0].placed) / PACE_TEXTS[FAST]
-    flood = max(share - 2 * incident.norm, 0.0)
-    return float(tuning.echo * math.exp(-days / tuning.echo_days) + tuning.flood * flood * flood)
+    now = model.window.bounds[0].placed
+    # A big topic may have its incident from one that merged into it.
+    norm = max(incident.norm, usual_share(model, slot, float(now - incident.position + ARRIVALS)))
+    flood = max(pace_at(model.topics.profiles[slot], FAST, now) / PACE_TEXTS[FAST] - 2 * norm, 0.0)
+    return float(weight * max(1 - 2 * norm, 0.0) * math.exp(-days / tuning.echo_days) + tuning.flood * flood**3)
 
 
 @step
-def _storm(model: Model) -> float:
-    """How many times its usual pace the whole stream has, if texts that raised an alarm are much of that; else 0."""
-    bounds, norms, alarmed = model.window.bounds[0], model.norms[0], 0
-    for position in range(max(bounds.placed - _STORM_TEXTS, bounds.remembered), bounds.placed):
-        alarmed += text_at(model.window, position).alarmed
-    if not model.clock[0].has_times or alarmed < _STORM_SHARE * _STORM_TEXTS:
+def _storm(model: Model, tuning: Record) -> float:
+    """By how much the whole stream outruns its usual pace, fading with the time since its last alarm."""
+    bounds, norms, now = model.window.bounds[0], model.norms[0], model.clock[0].elapsed
+    if not model.clock[0].has_times or not norms.alarms.last_elapsed:
         return 0.0
-    usual = max(most_at_this_hour(norms.rhythm) * DAY_PARTS, norms.daily_texts, 1.0)
-    texts = min(max(_STORM_TEXTS, int(usual / 24)), bounds.placed - bounds.remembered)
-    seconds = model.clock[0].elapsed - text_at(model.window, bounds.placed - texts).elapsed
-    return float(min(texts * DAY / seconds / usual, _WORST_STORM)) if seconds > 0 else 0.0
-
-
-@step
-def _filled(model: Model, outlook: Outlook) -> float:
-    """The share of the latest texts that the biggest incident has beyond its norm."""
-    rows, count, most = local_array(_LATEST_TEXTS, np.int64), 0, 0.0
-    for position in range(max(outlook.now - _LATEST_TEXTS, model.window.bounds[0].remembered), outlook.now):
-        slot = topic_at(model.window, position)
-        if slot != NONE and model.clock[0].elapsed - text_at(model.window, position).elapsed < LONGEST_BURST:
-            theme = model.topics.standings[slot].theme
-            rows[count] = row = theme if theme != NONE and model.topics.details[theme].incident.level else slot
-            count, same, incident = count + 1, 0, model.topics.details[row].incident
-            for i in range(count if days_since(model, incident) <= _LONGEST_DAYS else 0):
-                same += rows[i] == row
-            most = max(most, same / _LATEST_TEXTS - 2 * incident.norm)
-    return most
+    usual = norms.usual / max(norms.usual_seconds, 1.0)
+    texts = min(max(_STORM_TEXTS, int(usual * _STORM_SECONDS)), bounds.placed - bounds.remembered)
+    seconds = now - text_at(model.window, bounds.placed - texts).elapsed
+    pace = min(texts / seconds / usual, _WORST_STORM) if seconds > 0 else 0.0
+    return math.log(max(pace / tuning.calm, 1.0)) * math.exp((norms.alarms.last_elapsed - now) / LONGEST_BURST)
 
 
 @step
@@ -105,12 +89,14 @@ def needed_strength(model: Model, outlook: Outlook, settings: Record, tuning: Re
         slot = topic_at(model.window, members[i])
         if slot != NONE:
             if slot != last:
-                theme = model.topics.standings[slot].theme
-                last_echo = max(_echo_in(model, tuning, slot), 0.0 if theme == NONE else _echo_in(model, tuning, theme))
+                theme, last_echo = model.topics.standings[slot].theme, _echo_in(model, tuning, slot, tuning.echo)
+                last_echo += 0.0 if theme == NONE else _echo_in(model, tuning, theme, tuning.theme_echo)
             echo, placed, last = echo + last_echo, placed + 1, slot
-    echo = echo / max(placed, len(members) / 2) + tuning.storm * max(_storm(model) - _CALM, 0.0)
-    echo += tuning.filled * max(_filled(model, outlook) - tuning.filled_from, 0.0)
-    return float(tuning.strength * (1 + echo) / math.sqrt(settings.sensitivity))
+    echo = echo / max(placed, len(members) / 2) + tuning.storm * _storm(model, tuning)
+    volume = math.log(outlook.daily_texts / DAILY_TEXTS)
+    slope = tuning.quiet if volume < 0 else tuning.busy - tuning.busy_authors * model.vocabulary.totals[0].has_authors
+    volume = min(volume, _MOST_VOLUME)
+    return float(tuning.strength + slope * volume + echo - _SENSITIVITY * math.log(settings.sensitivity))
 
 
 @step
@@ -119,11 +105,11 @@ def begin_incident(model: Model, slot: int, level: int, texts: float, is_batch: 
     incident, now = model.topics.details[slot].incident, model.clock[0].elapsed
     gap = now - incident.elapsed
     is_on_time = model.clock[0].has_times and abs((gap + DAY / 2) % DAY - DAY / 2) < _SAME_HOUR
-    is_back = incident.level != 0 and (is_on_time or is_batch)
-    incident.returns = incident.returns + 1 if is_back else 0
+    is_back = days_since(model, incident) <= _LONGEST_ROUND and (is_on_time or is_batch)
+    incident.returns = incident.returns + int(is_on_time) + int(is_batch) if is_back else 0
     incident.usual_texts = max(incident.usual_texts, incident.texts) if is_back else 0.0
     incident.level, incident.position, incident.elapsed = level, model.window.bounds[0].placed, now
-    incident.texts, incident.norm, incident.word = 0, usual_share(model, slot, texts), 0
+    incident.texts, incident.norm = 0, usual_share(model, slot, texts)
 
 
 @step
@@ -143,13 +129,12 @@ def share_with_theme(model: Model, slot: int) -> None:
 
 
 @step
-def is_high(norms: Record, outlook: Outlook, tuning: Record, incident: Record) -> bool:
-    return bool(incident.texts >= tuning.high * outlook.size * math.exp(norms.high_bar))
+def level_of(habits: Record, outlook: Outlook, tuning: Record, incident: Record) -> int:
+    return HIGH if incident.texts >= tuning.high * outlook.size * math.exp(habits.high_bar) else MEDIUM
 
 
 @step
-def move_high_bar(norms: Record, tuning: Record, is_high: bool) -> None:
+def move_high_bar(habits: Record, tuning: Record, is_high: bool) -> None:
     """Each alarm lowers the bar a little and each high one raises it, so only a feed's biggest incidents clear it."""
-    norms.high_bar = min(
-        max(norms.high_bar + tuning.step * (1.0 if is_high else -tuning.high_share), 0.0), _HIGHEST_BAR
-    )
+    change = _BAR_STEP * (1.0 if is_high else -tuning.high_share)
+    habits.high_bar = min(max(habits.high_bar + change, 0.0), _HIGHEST_BAR)

@@ -44,16 +44,6 @@ def daily_texts(rhythm: Record) -> float:
 
 
 @step
-def most_at_this_hour(rhythm: Record) -> float:
-    """The most texts in a part of the day about now, over the last seven days."""
-    most = 0.0
-    for day in range(1, RHYTHM_PARTS // DAY_PARTS):
-        for part in range(max(rhythm.part - day * DAY_PARTS - 1, 0), rhythm.part - day * DAY_PARTS + 2):
-            most = max(most, count_at(rhythm, part))
-    return most
-
-
-@step
 def share_at_this_hour(stream: Record, topic: Record, before: float) -> float:
     """The topic's highest share at about this time of day in the last seven days, less what chance may have added."""
     highest = 0.0

@@ -1,14 +1,16 @@
 """How a burst lies among the topics: one of them rising as a whole, something inside one, or a tag across them all."""
 
+import math
 from typing import NamedTuple
 
 from tracker.compiled import Array, Record, step
+from tracker.linalg.sparse import dot_marked, mark, unmark
 from tracker.topics.alarms.bursts import Outlook, burst_surprise
 from tracker.topics.alarms.rhythm import share_at_this_hour
 from tracker.topics.model import Model
-from tracker.topics.model.profile import USUAL, pace_at
+from tracker.topics.model.profile import USUAL, cohesion, pace_at, terms_of
 from tracker.topics.model.tables import NONE
-from tracker.topics.model.topics import LIVE
+from tracker.topics.model.topics import LIVE, WHOLE
 from tracker.topics.model.window import text_at, topic_at
 
 _PACE = 2.0  # a burst's texts per second against its usual ones
@@ -77,6 +79,20 @@ def is_inside(model: Model, outlook: Outlook, burst: Record, slot: int) -> bool:
     share = _share_in_span(profile, outlook.now, burst.span)
     lift = share / max(usual_share(model, slot, share * burst.span) * outlook.originals, 1e-9)
     return burst_surprise(burst.count, burst.span, burst.expected * max(lift, 1.0)) >= outlook.surprise
+
+
+@step
+def is_departure(model: Model, tuning: Record, summed: Record, slot: int) -> bool:
+    """Whether a burst is clearly less like its far bigger topic than as many of its other texts would be."""
+    profile, texts = model.topics.profiles[slot], summed.mass
+    if profile.count <= 3 * texts or model.topics.details[slot].pinned == WHOLE:
+        return False
+    length = math.sqrt(summed.square)
+    mark(model.vocabulary.places, terms_of(summed))
+    product = dot_marked(model.vocabulary.places, terms_of(summed), terms_of(profile))[0]
+    unmark(model.vocabulary.places, terms_of(summed))
+    usual = math.sqrt(texts * cohesion(profile) / (1 + (texts - 1) * cohesion(profile)))
+    return bool(product < tuning.whole * usual * length * math.sqrt(profile.square))
 
 
 @step

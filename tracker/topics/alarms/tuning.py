@@ -6,38 +6,54 @@ from tracker.compiled.layout import f8, record
 
 
 class AlarmTuning(NamedTuple):
-    least_texts: float = 5.0  # in a burst; more on a busy feed, the fourth root of its texts in a day
-    chance: float = 4.5  # the least surprise, less the logarithm of the texts in a day
-    risen: float = 1.0  # the part of that which its best word needs
-    busy: float = 1.0
-    volume: float = 0.35
-    storm: float = 2.0
-    filled: float = 20.0
-    filled_from: float = 0.4
-    step: float = 0.3
-    cap: float = 1.0
-    same: float = 0.7  # the cosine to a known topic at which a burst is that topic's
+    least_texts: float = 5.0  # in a burst; more on a busy feed, the fourth root of its texts in a day; 0 for no alarms
+    chance: float = 4.0  # the least surprise, less the logarithm of the texts in a day
     fluke: float = 3.0  # the further surprise that a word needs to speak for a whole topic
-    bulk: float = 0.7
-    authors: float = 0.0
-    hard: float = 0.2
-    strength: float = 17.0  # that an alarm needs
-    word_part: float = 0.4  # the power of its best word's surprise in that; the burst's own has the rest,
-    tightness: float = 0.4  # and these are the powers of its cohesion,
-    density: float = 0.25  # its share of the stream,
-    haste: float = 0.2  # and its shortness in time
-    loose: float = 0.8  # the strength of a word's texts against a topic's
+    risen: float = 0.8  # the part of the least surprise that its own words need
     company: float = 3.0  # the surprise of its other words, below which it may be a mere tag
     same_author: float = 0.3  # what a further text by the same author counts,
-    batch: float = 0.5  # and one that comes in a batch
-    overlap: float = 0.4  # a burst with this share of texts that raised an alarm is the same incident
-    echo: float = 3.0  # the further strength needed just after an alarm in the same topic or theme,
-    echo_days: float = 3.0  # over which that fades
-    flood: float = 40.0  # the same while such a theme fills the feed
+    in_batch: float = 0.5  # and one that comes in a batch
+
+    # The weights of a burst's strength; `strength.py` says of what.
+    texts: float = 1.4
+    most_texts: float = 3.5  # times the least size, beyond which no more count
+    voices: float = 1.3
+    surprise: float = 0.9
+    density: float = 0.25
+    pace: float = 1.0
+    spread: float = 0.3
+    age: float = 0.15
+    batches: float = 4.5
+    risen_word: float = 0.6
+    cohesion: float = 1.3
+    length: float = 0.45
+    names: float = 1.3
+    sameness: float = 1.5
+    own_names: float = 1.7
+    template: float = 1.7
+    novelty: float = 0.9
+    hope: float = 4.0  # the most that a look at its texts is taken to add
+
+    strength: float = 1.35  # that an alarm needs at 200 texts a day,
+    quiet: float = 1.3  # and how that falls on a quieter feed,
+    busy: float = 0.3  # rises on a busier one,
+    busy_authors: float = 1.1  # and falls again where authors vouch for its texts
+    echo: float = 1.3  # the further strength needed just after an alarm in the same topic,
+    theme_echo: float = 0.5  # or in its theme,
+    echo_days: float = 3.5  # over which that fades
+    flood: float = 80.0  # the same while such a topic or theme fills the feed,
+    storm: float = 5.0  # and while the whole feed races after an alarm,
+    calm: float = 2.5  # at more than so many times its usual pace
+
+    overlap: float = 0.3  # a burst with this share of texts that raised an alarm is the same incident
     home: float = 0.35  # the share of a burst's texts that a topic needs to stand for it
-    high: float = 3.0  # times the least size, for high severity
+    whole: float = 0.7  # how near it must be to that, against any texts of the topic
+    same: float = 0.7  # the cosine to a known topic at which a burst is that topic's
+    near: float = 0.8  # the cosine that a text needs to join a burst's topic, against that of nearest neighbours,
+    loyalty: float = 1.1  # and against that to its own topic
+    high: float = 4.0  # times the least size, for high severity
     high_share: float = 0.2  # of the alarms, at most about
-    routine: float = 2.0  # alarms on a schedule or from a template, after which the next is routine
+    routine: float = 2.0  # returns at the same hour or in a batch, from which a burst is routine; both count twice
 
 
 ALARM_TUNING = record(**dict.fromkeys(AlarmTuning._fields, f8))

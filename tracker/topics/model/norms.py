@@ -4,6 +4,7 @@ import math
 
 from tracker.compiled import Array, Record, step
 from tracker.compiled.layout import f4, f8, record
+from tracker.topics.model.incidents import HABITS
 from tracker.topics.model.tables import Table
 from tracker.topics.model.topics import RHYTHM
 
@@ -23,7 +24,7 @@ NORMS = Table(
         farthest=f8,  # and to the last of the neighbours
         affinity=f8,  # the highest to any topic
         births=f8,  # that were sure by their surprise, fading
-        high_bar=f8,  # the logarithm of how much more than the least size an incident needs to be high
+        alarms=HABITS,
         distances=(f4, BINS),  # a histogram of reconstruction distances
         # All texts, fading as the topics' counts of these names do.
         share=f8,

@@ -2,12 +2,11 @@
 
 import math
 
-import numpy as np
-
 from tracker.compiled import Array, Record, step
 from tracker.compiled.stack import local_array
+from tracker.topics.alarms.subjects import is_departure
 from tracker.topics.model import Model
-from tracker.topics.model.profile import ARRIVALS, PROFILE, cohesion, cosine_to, tidy
+from tracker.topics.model.profile import cohesion, cosine_to, tidy
 from tracker.topics.model.tables import NONE
 from tracker.topics.model.topics import LIVE, WHOLE
 from tracker.topics.model.window import text_at, topic_at, vector_of
@@ -21,22 +20,26 @@ from tracker.topics.steps.births import found_topic
 from tracker.topics.steps.kin import KIN, find_kin
 from tracker.topics.steps.membership import assign, release, sum_texts, teach
 
-_STRAY = 0.6  # of the mean fit, below which a text is in the burst by chance
 _LEADS = 0.3  # the weight of a word that a topic is known by
+_LED_COSINE = 0.6  # of the usual, which such a topic, or one that a user merged, needs to be a burst's twin
 
 
 @step
-def _belongs(model: Model, members: Array, fits: Array, i: int) -> bool:
-    total = 0.0
-    for j in range(len(members)):
-        total += fits[j]
-    return bool(fits[i] * len(members) >= _STRAY * total) and may_move(model, members[i])
+def _cosine_to_others(model: Model, profile: Record, position: int, is_member: bool) -> float:
+    cosine = cosine_to(profile, vector_of(model.window, text_at(model.window, position)), model.vocabulary.places)
+    product = cosine * math.sqrt(profile.square)
+    return max(product - 1, 0.0) / math.sqrt(max(profile.square - 2 * product + 1, 1.0)) if is_member else cosine
 
 
 @step
-def may_move(model: Model, position: int) -> bool:
-    slot = topic_at(model.window, position)
-    return not text_at(model.window, position).replaced and (slot == NONE or model.topics.details[slot].pinned != WHOLE)
+def may_join(model: Model, tuning: Record, position: int, profile: Record, is_member: bool) -> bool:
+    """Whether a text as a whole is near a group, and hardly nearer to the topic that it has. One word is not enough."""
+    slot, least = topic_at(model.window, position), tuning.near * model.norms[0].nearest
+    if text_at(model.window, position).replaced or (slot != NONE and model.topics.details[slot].pinned == WHOLE):
+        return False
+    if slot != NONE:
+        least = max(least, tuning.loyalty * _cosine_to_others(model, model.topics.profiles[slot], position, True))
+    return bool(_cosine_to_others(model, profile, position, is_member) >= least)
 
 
 @step
@@ -48,49 +51,44 @@ def move_text(model: Model, output: Output, position: int, slot: int) -> None:
 
 
 @step
-def gather(model: Model, output: Output, members: Array, fits: Array, slot: int, takes_all: bool) -> None:
-    """Give a topic those of its burst's texts that have none, or all of them."""
-    for i in range(len(members)):
-        held_by = topic_at(model.window, members[i])
-        if held_by != slot and (takes_all or held_by == NONE) and _belongs(model, members, fits, i):
-            move_text(model, output, members[i], slot)
+def sum_burst(model: Model, members: Array, summed: Record) -> None:
+    sum_texts(model, members, summed)
+    tidy(summed, math.inf)
 
 
 @step
-def twin_of(model: Model, tuning: Record, members: Array, lead: int) -> int:
-    """The live topic that a topic made of these texts would repeat, or NONE. `lead` is the word that has risen most."""
-    summed, kin = local_array(1, PROFILE)[0], local_array(KIN, CANDIDATE)
-    sum_texts(model, members, summed)
-    tidy(summed, math.inf)
+def twin_of(model: Model, tuning: Record, summed: Record, lead: int) -> int:
+    """The live topic that one made of a burst would repeat, or NONE. `lead` is the word that has risen most."""
+    kin = local_array(KIN, CANDIDATE)
     for i in range(find_kin(model, Group(summed, NONE), False, kin)):
-        slot, is_led = int(kin[i].slot), False
+        slot = int(kin[i].slot)
         detail = model.topics.details[slot]
+        is_led = detail.pinned == WHOLE
         for k in range(detail.indexed):
             is_led |= detail.leading[k].index == lead and detail.leading[k].weight >= _LEADS
-        if model.topics.standings[slot].state == LIVE and kin[i].cosine >= tuning.same * (0.6 if is_led else 1.0):
-            return slot
+        least = tuning.same * (_LED_COSINE if is_led else 1.0)
+        if model.topics.standings[slot].state == LIVE and kin[i].cosine >= least:
+            return NONE if is_departure(model, tuning, summed, slot) else slot
     return NONE
 
 
 @step
-def found_on_burst(model: Model, rules: Rules, output: Output, burst: Record, likeness: Record, parent: int) -> int:
-    """Make a burst a topic, however near it is to others. Returns its slot, or NONE if its texts may not move."""
-    members, chosen, count = burst.positions[: burst.count], local_array(ARRIVALS, np.int64), 0
-    for i in range(len(members)):
-        chosen[count] = members[i]
-        count += _belongs(model, members, likeness.fits, i)
-    if count < 2 or chosen[0] < model.window.bounds[0].oldest:
-        return NONE
-    for i in range(count):
-        if topic_at(model.window, chosen[i]) != NONE:
-            teach(model, chosen[i], topic_at(model.window, chosen[i]), -1)
-    summed, kin, slot = local_array(1, PROFILE)[0], local_array(KIN, CANDIDATE), int(model.topics.counts[0].rows)
-    sum_texts(model, chosen[:count], summed)
-    tidy(summed, math.inf)
+def found_on_burst(model: Model, rules: Rules, output: Output, chosen: Array, summed: Record, surprise: float) -> int:
+    """Make texts a topic, however near it is to others, and return its slot. `summed` is room for their profile."""
+    kin, slot = local_array(KIN, CANDIDATE), int(model.topics.counts[0].rows)
+    parent, most = NONE, len(chosen) // 2
+    for i in range(len(chosen)):
+        held_by, held = topic_at(model.window, chosen[i]), 0
+        if held_by != NONE:
+            teach(model, chosen[i], held_by, -1)
+            for j in range(len(chosen)):
+                held += topic_at(model.window, chosen[j]) == held_by
+            parent, most = (held_by, held) if held > most else (parent, most)
+    sum_burst(model, chosen, summed)
     separation = 1 - float(kin[0].cosine) if find_kin(model, Group(summed, NONE), False, kin) else 1.0
     threshold = least_separation(rules.settings[0], rules.tuning[0], summed.mass, cohesion(summed))
-    evidence = max(1 - cohesion(summed), 0.0), separation, threshold, burst.surprise
-    found_topic(model, rules, output, chosen[:count], summed, parent, evidence)
-    for i in range(count):
+    evidence = max(1 - cohesion(summed), 0.0), separation, threshold, surprise
+    found_topic(model, rules, output, chosen, summed, parent, evidence)
+    for i in range(len(chosen)):
         text_at(model.window, chosen[i]).affinity = 1
     return slot

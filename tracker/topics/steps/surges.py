@@ -1,37 +1,45 @@
 """Raising the alarm for a burst that ends with a text, in a topic that holds the burst."""
 
-import math
-
 import numpy as np
 
-from tracker.compiled import Array, Record, step
+from tracker.compiled import Record, step
 from tracker.compiled.stack import local_array
 from tracker.topics.alarms.bursts import BURST, Outlook, find_topic_burst, find_word_burst, outlook_of
 from tracker.topics.alarms.incidents import (
     begin_incident,
     is_fresh,
-    is_high,
     is_routine,
+    level_of,
     move_high_bar,
     needed_strength,
     share_with_theme,
     told_before,
 )
-from tracker.topics.alarms.strength import LIKENESS, compare_texts, strength_of, voice_of, weigh_shared_words
-from tracker.topics.alarms.subjects import is_faster, is_inside, is_tag, is_usual_now, spread_of
+from tracker.topics.alarms.likeness import LIKENESS, compare_texts, novelty_of, weigh_shared_words
+from tracker.topics.alarms.strength import (
+    Arrival,
+    arrival_of,
+    strength_of_arrival,
+    strength_of_likeness,
+    strength_of_novelty,
+    voice_of,
+)
+from tracker.topics.alarms.subjects import Spread, is_departure, is_faster, is_inside, is_tag, is_usual_now, spread_of
 from tracker.topics.model import Model
+from tracker.topics.model.incidents import LONGEST_BURST
 from tracker.topics.model.profile import ARRIVALS, PROFILE
 from tracker.topics.model.tables import NONE
 from tracker.topics.model.topics import EXAMPLES, LIVE, TOLD_WORDS, WHOLE
-from tracker.topics.model.window import text_at, topic_at, vector_of
+from tracker.topics.model.window import Window, text_at, topic_at, vector_of
 from tracker.topics.reporting.keywords import write_keywords
-from tracker.topics.reporting.output import EMERGED, HIGH, LOW, MEDIUM, REVIVED, SURGED, Output, add_notice
+from tracker.topics.reporting.output import EMERGED, HIGH, LOW, REVIVED, SURGED, Output, add_notice
 from tracker.topics.rules.tuning import Rules
-from tracker.topics.steps.gathering import found_on_burst, gather, may_move, move_text, twin_of
-from tracker.topics.steps.membership import sum_texts
+from tracker.topics.steps.gathering import found_on_burst, may_join, move_text, sum_burst, twin_of
 
 _LEAST_SHOWN = 3  # of a burst's texts must still be in the window
 _BATCH_VOICE = 0.75  # the mean of its texts', below which a burst is from a template
+_HABIT_TEXTS = 3000  # over which a feed's batches are forgotten
+_MOST_NOVELTY = 2.0  # times a burst's surprise
 
 
 @step
@@ -55,14 +63,14 @@ def _tell(model: Model, rules: Rules, output: Output, slot: int, burst: Record) 
         shown[count] = burst.positions[i]
         count += shown[count] >= window.bounds[0].oldest and topic_at(window, shown[count]) == slot
     notice, level = _notice_for(model, output, slot), model.topics.details[slot].incident.level
-    move_high_bar(model.norms[0], rules.alarms[0], level == HIGH)
-    notice.severity = level
+    move_high_bar(model.norms[0].alarms, rules.alarms[0], level == HIGH)
+    notice.severity, model.norms[0].alarms.last_elapsed = level, model.clock[0].elapsed
     if notice.kind == SURGED:
         notice.figures[0], notice.figures[1] = burst.count / burst.span, burst.expected
     if count < 2:
         return
     likeness, summed = local_array(1, LIKENESS)[0], local_array(1, PROFILE)[0]
-    compare_texts(window, model.vocabulary.places, shown[:count], likeness)
+    compare_texts(model, shown[:count], likeness)
     for i in range(EXAMPLES):
         best = 0
         for j in range(count):
@@ -70,115 +78,143 @@ def _tell(model: Model, rules: Rules, output: Output, slot: int, burst: Record) 
         notice.examples[i], notice.example_scores[i] = shown[best] if i < count else 0, EXAMPLES - i
         likeness.fits[best] = -1
     if notice.kind == SURGED:
-        sum_texts(model, shown[:count], summed)
+        sum_burst(model, shown[:count], summed)
         write_keywords(model, summed, notice.wording, local_array(TOLD_WORDS, np.int32))
 
 
 @step
-def _count_texts(model: Model, tuning: Record, members: Array, slot: int, only: bool) -> None:
-    """Mark them as an incident's, which is that of the topic unless it is NONE."""
+def _count_texts(model: Model, tuning: Record, burst: Record, slot: int) -> None:
+    """Mark a burst's texts as an incident's, but for those of other topics. Those beyond the norm add to its size."""
+    members, excess = burst.positions[: burst.count], max(1 - burst.expected * burst.span / burst.count, 0.0)
     for i in range(len(members)):
         text = text_at(model.window, members[i])
-        if only and topic_at(model.window, members[i]) != slot and topic_at(model.window, members[i]) != NONE:
-            continue
-        if not text.alarmed and slot != NONE:
-            model.topics.details[slot].incident.texts += voice_of(model, tuning, members, i)
-        text.alarmed = True
+        if not text.alarmed and topic_at(model.window, members[i]) in (slot, NONE):
+            text.alarmed = True
+            if slot != NONE:
+                model.topics.details[slot].incident.texts += excess * voice_of(model, tuning, members, i)
     if slot != NONE:
         share_with_theme(model, slot)
 
 
 @step
-def _follow(model: Model, rules: Rules, output: Output, outlook: Outlook, burst: Record, slot: int) -> None:
-    """An incident goes on. It is told once more if it grows to high, or out of its routine."""
-    members, tuning = burst.positions[: burst.count], rules.alarms[0]
-    _count_texts(model, tuning, members, slot, True)
-    if slot == NONE or not is_fresh(model, model.topics.details[slot].incident):
-        return
-    incident = model.topics.details[slot].incident
-    is_its_word = burst.word != NONE and model.vocabulary.words[burst.word].key == incident.word
-    if is_its_word and topic_at(model.window, members[0]) != slot and may_move(model, members[0]):
-        move_text(model, output, members[0], slot)
-    level = HIGH if is_high(model.norms[0], outlook, tuning, incident) else MEDIUM
-    if level > incident.level and not is_routine(tuning, incident) and topic_at(model.window, members[0]) == slot:
-        incident.level = level
-        _tell(model, rules, output, slot, burst)
+def _is_strong(
+    model: Model, outlook: Outlook, tuning: Record, burst: Record, likeness: Record, margin: float, spread: Spread
+) -> bool:
+    """`margin` is by how much its arrival alone is stronger than it need be. It fills in `likeness`."""
+    if margin + tuning.hope < 0:
+        return False
+    compare_texts(model, burst.positions[: burst.count], likeness)
+    weigh_shared_words(model, outlook, burst, likeness)
+    margin += strength_of_likeness(tuning, model.norms[0], likeness)
+    if likeness.lead == NONE or margin + strength_of_novelty(tuning, _MOST_NOVELTY * burst.surprise) < 0:
+        return False
+    if likeness.risen < tuning.risen * outlook.surprise or is_tag(model, outlook, tuning, burst, likeness, spread):
+        return False
+    return margin + strength_of_novelty(tuning, novelty_of(model, burst, likeness)) >= 0
+
+
+@step
+def _find_home(
+    model: Model, rules: Rules, output: Output, outlook: Outlook, burst: Record, lead: int, spread: Spread
+) -> int:
+    """The topic that is rising as a whole, or else one that is made of the burst. NONE if it is no incident at all."""
+    tuning, members, summed = rules.alarms[0], burst.positions[: burst.count], local_array(1, PROFILE)[0]
+    slot = spread.main if spread.held >= tuning.home * len(members) else NONE
+    is_whole = slot != NONE and not is_inside(model, outlook, burst, slot)
+    if is_whole and burst.word != NONE and burst.surprise < outlook.surprise + tuning.fluke:
+        return NONE
+    sum_burst(model, members, summed)
+    is_whole = is_whole and not is_departure(model, tuning, summed, slot)
+    if not (is_whole or (slot != NONE and model.topics.details[slot].pinned == WHOLE)):
+        slot = twin_of(model, tuning, summed, lead)
+    if slot != NONE and is_usual_now(model, outlook, burst, slot):
+        return NONE
+    chosen, count, held = local_array(ARRIVALS, np.int64), 0, 0
+    for i in range(len(members)):
+        chosen[count], held_by = members[i], topic_at(model.window, members[i])
+        if slot != NONE and held_by == slot:
+            held += 1
+        elif not is_whole or (held_by == NONE and spread.held < EXAMPLES):
+            count += may_join(model, tuning, members[i], summed, True)
+    if held + count < max(min(_LEAST_SHOWN, len(members)), tuning.home * len(members)):
+        return NONE
+    if slot != NONE:
+        for i in range(count):
+            move_text(model, output, chosen[i], slot)
+    elif chosen[0] >= model.window.bounds[0].oldest:
+        slot = found_on_burst(model, rules, output, chosen[:count], summed, burst.surprise)
+        model.topics.details[slot].incident.word = model.vocabulary.words[lead].key
+    return slot
+
+
+@step
+def _begin(model: Model, slot: int, burst: Record, arrival: Arrival) -> None:
+    if not is_fresh(model, model.topics.details[slot].incident):
+        begin_incident(model, slot, LOW, float(burst.count), arrival.voices < _BATCH_VOICE * burst.count)
 
 
 @step
 def _judge(model: Model, rules: Rules, output: Output, outlook: Outlook, burst: Record) -> bool:
-    """Returns whether the burst is an incident, old or new."""
+    """Returns whether the burst is an incident, old or new. It is told once, and once more if it grows to high."""
     window, tuning, members = model.window, rules.alarms[0], burst.positions[: burst.count]
-    is_told, owner = told_before(model, tuning, members)
-    if is_told:
-        _follow(model, rules, output, outlook, burst, owner)
-        return True
-    began = text_at(window, members[burst.count - 1]).elapsed
-    seconds = model.clock[0].elapsed - began if model.clock[0].has_times else math.nan
-    if members[min(_LEAST_SHOWN, burst.count) - 1] < window.bounds[0].oldest:
-        return False
-    voices, likeness = 0.0, local_array(1, LIKENESS)[0]
-    for i in range(len(members)):
-        voices += voice_of(model, tuning, members, i)
-    if voices < outlook.size - 0.5 or not is_faster(model.norms[0], outlook, burst, seconds):
-        return False
-    compare_texts(window, model.vocabulary.places, members, likeness)
-    weigh_shared_words(model, outlook, burst, likeness)
-    needed = needed_strength(model, outlook, rules.settings[0], tuning, members)
-    needed *= (min(max(model.norms[0].daily_texts or 200.0, 30.0), 200.0) / 200) ** tuning.volume
-    needed *= (7 / min(voices, 11.0)) ** tuning.bulk
-    if text_at(window, members[0]).author and model.vocabulary.totals[0].has_authors:
-        needed /= 1 + tuning.authors
-    if likeness.word_surprise + min(likeness.company, 25.0) * tuning.hard < tuning.risen * outlook.surprise:
-        return False
-    if strength_of(tuning, burst, likeness, seconds) * voices < needed * len(members):
-        return False
-    spread = spread_of(model, members)
-    if is_tag(model, outlook, tuning, burst, likeness, spread):
-        return False
-
-    slot = spread.main if spread.held >= tuning.home * len(members) else NONE
-    is_whole = slot != NONE and not is_inside(model, outlook, burst, slot)
-    twin = NONE if is_whole else twin_of(model, tuning, members, likeness.lead)
-    if twin != NONE:
-        slot = twin
-    elif is_whole and burst.word != NONE and burst.surprise < outlook.surprise + tuning.fluke:
-        return False
-    is_whole |= twin != NONE
-    if is_whole and is_usual_now(model, outlook, burst, slot):
-        return False
-    if is_whole and is_fresh(model, model.topics.details[slot].incident):
-        _follow(model, rules, output, outlook, burst, slot)
-        return True
-    is_founded = not is_whole and (slot == NONE or model.topics.details[slot].pinned != WHOLE)
-    if is_founded:
-        slot = found_on_burst(model, rules, output, burst, likeness, slot)
+    is_told, slot = told_before(model, tuning, members)
+    if not is_told:
+        arrival, spread, norms = arrival_of(model, tuning, members), spread_of(model, members), model.norms[0]
+        norms.alarms.batches += arrival.batched / _HABIT_TEXTS
+        if members[min(_LEAST_SHOWN, burst.count) - 1] < window.bounds[0].oldest:
+            return False
+        if arrival.voices < outlook.size - 0.5 or not is_faster(norms, outlook, burst, arrival.seconds):
+            return False
+        likeness, margin = (
+            local_array(1, LIKENESS)[0],
+            strength_of_arrival(model, outlook, tuning, burst, arrival, spread),
+        )
+        margin -= needed_strength(model, outlook, rules.settings[0], tuning, members)
+        if not _is_strong(model, outlook, tuning, burst, likeness, margin, spread):
+            return False
+        slot = _find_home(model, rules, output, outlook, burst, int(likeness.lead), spread)
         if slot == NONE:
             return False
-    else:
-        gather(model, output, members, likeness.fits, slot, twin != NONE)
-    begin_incident(model, slot, LOW, float(len(members)), voices < _BATCH_VOICE * len(members))
-    incident = model.topics.details[slot].incident
-    if is_founded and burst.word != NONE:
-        incident.word = model.vocabulary.words[burst.word].key
-    _count_texts(model, tuning, members, slot, False)
-    if not is_routine(tuning, incident):
-        incident.level = MEDIUM
-        _tell(model, rules, output, slot, burst)
+        _begin(model, slot, burst, arrival)
+    is_going_on = slot != NONE and is_fresh(model, model.topics.details[slot].incident)
+    if is_going_on and burst.word != NONE and topic_at(window, members[0]) != slot:
+        is_its_word = model.vocabulary.words[burst.word].key == model.topics.details[slot].incident.word
+        if is_its_word and may_join(model, tuning, members[0], model.topics.profiles[slot], False):
+            move_text(model, output, members[0], slot)
+    _count_texts(model, tuning, burst, slot)
+    if is_going_on and (not is_told or topic_at(window, members[0]) == slot):
+        incident = model.topics.details[slot].incident
+        level = level_of(model.norms[0].alarms, outlook, tuning, incident)
+        if level > incident.level and not is_routine(tuning, incident):
+            incident.level = level
+            _tell(model, rules, output, slot, burst)
     return True
+
+
+@step
+def _move_on(habits: Record, window: Window, now: float) -> None:
+    habits.batches *= (1 - 1 / _HABIT_TEXTS) * (habits.batches > 1e-6)
+    habits.earliest = max(habits.earliest, window.bounds[0].remembered)
+    while habits.earliest < window.bounds[0].placed and text_at(window, habits.earliest).elapsed < now - LONGEST_BURST:
+        habits.earliest += 1
 
 
 @step
 def watch_text(model: Model, rules: Rules, output: Output, position: int) -> None:
     """Look for a burst of the text's topic and, if the text is the newest, of its words."""
     window, text = model.window, text_at(model.window, position)
-    if output.progress[0].is_silent or text.is_copy or text.replaced or not text.length:
+    if (
+        output.progress[0].is_silent
+        or text.is_copy
+        or text.replaced
+        or not (text.length and rules.alarms[0].least_texts)
+    ):
         return
+    _move_on(model.norms[0].alarms, window, model.clock[0].elapsed)
     outlook, burst = outlook_of(model, rules.settings[0], rules.alarms[0]), local_array(1, BURST)[0]
     slot = topic_at(window, position)
-    find_topic_burst(
-        model, outlook, slot if slot != NONE and model.topics.standings[slot].state == LIVE else NONE, burst
-    )
+    is_live = slot != NONE and model.topics.standings[slot].state == LIVE
+    find_topic_burst(model, outlook, slot if is_live else NONE, burst)
     if not (burst.count and _judge(model, rules, output, outlook, burst)) and position == outlook.now:
         find_word_burst(model, outlook, vector_of(window, text), burst)
         if burst.count:
