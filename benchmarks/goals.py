@@ -83,16 +83,19 @@ SORTED, SORTED_FROM, SORTED_STORY_F1 = "banking-sorted", "banking", 0.7
 ABLATIONS = {
     "no-splits": {"split": 0},
     "no-merges": {"merge": 9, "hand_over": 9},
-    "no-last-look": {"sure": 0, "second_chance": 9},
+    "no-last-look": {"sure": 0, "second_chance": 9, "stay": 0},
     "no-themes": {"theme": 9},
     "no-starting-nmf": {"starting_sweeps": 0},
-    "no-guards": {"trust": 99, "merge_cosine": 0},
+    "no-guards": {"trust": 99, "likeness": 0},
     "no-memory": {"memory": 1},
     "no-adaptation": {"adaptation": 0},
     "no-separation": {"known": 9, "most_known": 9},
-    "no-surprise": {"surprise": -99},
+    "no-surprise": {"surprise": -99, "least_surprise": -99},
     "no-lone-word": {"lone_word": 0},
-    "no-novelty": {"novelty": 1},
+    "no-lone-name": {"lone_name": 0},
+    "no-other-name": {"other_name": 0},
+    "no-vagueness": {"lift": -9},
+    "no-leaving": {"stay": 0},
 }
 
 FEEDS = {

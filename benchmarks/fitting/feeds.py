@@ -117,7 +117,7 @@ def _subjects(random: Generator) -> Iterator[Labelled]:
     if size == 1:
         trade = tag = background = strays = 0
     subjects, is_stray = _schedule(random, count, texts), random.random(texts) < strays
-    lenders = np.where(random.random(count) < random.choice([0, 0, 0.3]), 0, np.arange(count))
+    lenders = np.where(random.random(count) < random.choice([0, 0.3]), 0, np.arange(count))
     sources = np.where(np.arange(own) < own // 2, lenders[subjects, None], subjects[:, None])
     own_words = 3000 + 20 * sources + random.random((texts, size)).argsort()[:, :own]
     chosen = np.hstack(

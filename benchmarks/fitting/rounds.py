@@ -1,6 +1,6 @@
 """Fitting in rounds. Each runs the last networks, so the next learn from the groups and mistakes that they make."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,22 +8,26 @@ from numpy.random import Generator
 from scipy.sparse import csr_array
 
 from benchmarks.fitting.feeds import NO_LABEL, Feed, generated, variation
+from benchmarks.fitting.meanings import in_languages, with_made_up_meanings
 from benchmarks.fitting.training import Cases, WordCases, train_affinity, train_weights
 from tracker.compiled import Array
 from tracker.compiled.layout import paths
 from tracker.config.model import ModelConfig
+from tracker.evaluation.scores import STORY_SIZE
 from tracker.topics.engine import Engine
 from tracker.topics.reporting.trace import Trace
 from tracker.topics.rules.tuning import NETWORK_SHAPES, NETWORKS, Fitted, Tuning
 
 _VARIATION_TEXTS = 5000
 _VARIATIONS = 3  # of each stream in a round
-_GENERATED = 20
+_GENERATED = 30
 _CASES = 4000  # of each kind from a feed
 _WORD_ROWS = 150_000
 _EXPLORATION = 0.15  # the spread of the logarithms of the thresholds
+_BALANCE = 0.3
 _KEPT_ROUNDS = 4
 _WORD_ROUNDS = 3
+_STEPS, _LAST_STEPS = 2500, 16_000
 
 
 class Harvest(NamedTuple):
@@ -41,7 +45,7 @@ def first_networks() -> Array:
         "kin": {"overlap.cosine": 10},
     }
     for name, guess in guesses.items():
-        networks[name]["direct"][0] = [guess.get(path, 0) for path in paths(NETWORK_SHAPES[name][0])]
+        networks[name]["direct"][0] = [guess.get(path, 0) for path in NETWORK_SHAPES[name][0]]
         networks[name]["bias"] = -4 * (name != "word")
     return networks
 
@@ -69,17 +73,18 @@ def _cases(cases: Array, own: Array, other: Array, by_share: Array | bool = Fals
 
 
 def harvest(feed: Feed, fitted: Fitted, cases: int, random: Generator) -> Harvest:
-    engine, size = Engine(ModelConfig(), fitted=fitted), len(feed.labels)
-    stride = max(1, 3 * size // cases)
+    engine, size = Engine(ModelConfig(sensitivity=0.1), fitted=fitted), len(feed.labels)
+    stride = max(1, 2 * size // cases)
     engine.trace = trace = Trace.open(_WORD_ROWS, 16 * size // stride + 100, 8 * size, stride)
     for _ in engine.feed(feed.batch):
         pass
     for _ in engine.fit_starting_set():
         pass
     labels, counts = np.append(NO_LABEL, feed.labels), trace.counts[0]
-    texts, kin = (
-        rows[random.permutation(counts[name])[:cases]] for name, rows in (("texts", trace.texts), ("kin", trace.kin))
-    )
+    texts, kin = trace.texts[: counts["texts"]], trace.kin[random.permutation(counts["kin"])[:cases]]
+    # A small story counts as much as a big one, so its texts are drawn more often.
+    sizes = np.maximum(np.bincount(labels + 1), STORY_SIZE)[labels[texts["position"]] + 1]
+    texts = texts[np.argsort(random.exponential(size=len(texts)) * sizes**_BALANCE)[:cases]]
     texts["other"][texts["other"] == texts["position"][:, None]] = 0
     words = trace.words[: counts["words"]]
     words = words[labels[words["position"]] != NO_LABEL]
@@ -102,26 +107,60 @@ def _explored(tuning: Tuning, random: Generator) -> Tuning:
     return tuning._replace(**{name: getattr(tuning, name) * np.exp(random.normal(0, _EXPLORATION)) for name in names})
 
 
-def fit(streams: Sequence[Feed], tuning: Tuning, rounds: int, seed: int, progress: Callable[[Array], None]) -> Array:
-    """The words' weights are settled in the first rounds, since all other evidence depends on them."""
-    random, networks, kept = np.random.default_rng(seed), first_networks(), []
-    made_up = [generated(random) for _ in range(3 * _GENERATED)]
+def _trained(networks: Array, name: str, cases: Sequence[Cases], steps: int, random: Generator) -> Array:
+    inputs = NETWORK_SHAPES[name][0]
+    cases = [Cases(each.inputs[:, : len(inputs)], each.targets) for each in cases]
+    return train_affinity(NETWORKS[name], cases, np.char.startswith(inputs, "stream."), steps, random)
+
+
+def _rounds(
+    feeds_of: Callable[[int], list[tuple[Feed, int]]], tuning: Tuning, networks: Array, rounds: int, random: Generator
+) -> Iterator[tuple[int, int, list[Harvest]]]:
+    """Each round's number, its steps of training, and its cases. The caller improves `networks` in place."""
+    kept = []
     for done in range(rounds):
-        is_late = done > _WORD_ROUNDS
-        feeds = [(variation(each, random, _VARIATION_TEXTS), _CASES) for each in streams for _ in range(_VARIATIONS)]
-        feeds += [(each, 3 * _CASES) for each in streams if is_late]
-        feeds += [(made_up[each], _CASES // 2) for each in random.permutation(len(made_up))[:_GENERATED]]
-        found = [harvest(feed, Fitted(_explored(tuning, random), networks), cases, random) for feed, cases in feeds]
+        found = [harvest(feed, Fitted(_explored(tuning, random), networks), n, random) for feed, n in feeds_of(done)]
         kept = [*kept[-_KEPT_ROUNDS + 1 :], found]
-        words, texts, kin = zip(*(each for found in kept for each in found), strict=True)
-        networks, steps = networks.copy(), 16_000 if done == rounds - 1 else 2500
+        yield done, _LAST_STEPS if done == rounds - 1 else _STEPS, [each for found in kept for each in found]
+        print(".", end="", flush=True)
+
+
+def fit_words(streams: Sequence[Feed], tuning: Tuning, rounds: int, random: Generator) -> Array:
+    """The words' weights are settled in the first rounds, since all other evidence depends on them."""
+    networks, made_up = first_networks(), [generated(random) for _ in range(3 * _GENERATED)]
+
+    def feeds_of(done: int) -> list[tuple[Feed, int]]:
+        feeds = [(variation(each, random, _VARIATION_TEXTS), _CASES) for each in streams for _ in range(_VARIATIONS)]
+        feeds += [(each, 3 * _CASES) for each in streams if done > _WORD_ROUNDS]
+        return feeds + [(made_up[each], _CASES // 2) for each in random.permutation(len(made_up))[:_GENERATED]]
+
+    for done, steps, found in _rounds(feeds_of, tuning, networks, rounds, random):
         if done < _WORD_ROUNDS:
-            usable = [each for each in words if len(each.labels) > 50]
+            usable = [each.words for each in found if len(each.words.labels) > 50]
             networks["word"] = train_weights(
                 NETWORKS["word"], usable, 6000 if done == _WORD_ROUNDS - 1 else 700, random
             )
-        for name, cases in (("text", texts), ("kin", kin)):
-            blurred = np.char.startswith(paths(NETWORK_SHAPES[name][0]), "stream.")
-            networks[name] = train_affinity(NETWORKS[name], cases, blurred, steps, random)
-        progress(networks)
+        networks["text"] = _trained(networks, "text", [each.texts for each in found], steps, random)
+        networks["kin"] = _trained(networks, "kin", [each.kin for each in found], steps, random)
+    return networks
+
+
+def fit_meaning(streams: Sequence[Feed], tuning: Tuning, by_words: Array, rounds: int, random: Generator) -> Array:
+    """Add the networks for texts that have meanings. They start as those for words."""
+    networks = by_words.copy()
+    for name in ("text", "kin"):
+        first, second = networks[name][0], networks[f"{name}_with_meaning"]
+        second[:] = np.zeros(1, second.dtype)
+        for part in first.dtype.names:
+            second[part][0, *map(slice, np.shape(first[part]))] = first[part]
+
+    def feeds_of(done: int) -> list[tuple[Feed, int]]:
+        varied = [variation(each, random, _VARIATION_TEXTS) for each in streams for _ in range(2)]
+        feeds = [(in_languages(each, random) if random.random() < 0.3 else each, _CASES) for each in varied]
+        feeds += [(each, 3 * _CASES) for each in streams if done]
+        return feeds + [(with_made_up_meanings(generated(random), random), _CASES // 2) for _ in range(_GENERATED // 3)]
+
+    for _, steps, found in _rounds(feeds_of, tuning, networks, rounds, random):
+        for name, cases in (("text", [each.texts for each in found]), ("kin", [each.kin for each in found])):
+            networks[f"{name}_with_meaning"] = _trained(networks, f"{name}_with_meaning", cases, steps, random)
     return networks

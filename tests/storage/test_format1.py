@@ -52,7 +52,9 @@ def test_every_topic_keeps_its_id_words_counts_and_examples(tracker, known):
         new = topics[old["stream"].replace(OLD_CAFE, CAFE), old["id"]]
         assert all(new[key] == old[key] for key in ("state", "lifetime", "share"))
         if PASSWORD not in old["label"]:
-            assert set(old["label"].replace(",", "").split()) <= set(" ".join(new["keywords"]).split())
+            # Its words are weighed anew, which may move one of them out of the first ten.
+            assert len(set(old["label"].replace(",", "").split()) - set(" ".join(new["keywords"]).split())) <= 1
+            assert tracker.weigh(old["label"], new["stream"]).nearest[0].topic == old["id"]
             assert sorted(map(str, new["examples"])) == sorted(map(str, old["examples"]))
 
 

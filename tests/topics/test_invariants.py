@@ -18,6 +18,7 @@ from hypothesis import strategies as st
 from tests.feeds import BACKGROUND, MONDAY, Feed, subject
 from tracker import Text, Tracker
 from tracker.evaluation.tickets import tickets
+from tracker.sentences.vectors import MEANING_SIZE, meanings_of
 
 pytestmark = pytest.mark.property
 
@@ -37,6 +38,7 @@ def random_case(seed):
         "model.retire_after": chance.choice(["1m", "3d"]),
     }
     feed, time, timed, streams, texts = Feed(seed), MONDAY, chance.random() < 0.7, chance.choice(["a", "abc"]), []
+    vectors = np.random.default_rng(seed).normal(size=(4014, MEANING_SIZE))
     for number in range(4000):
         time += timedelta(seconds=chance.expovariate(1 / chance.choice([1, 100, 1000])))
         words = subject((number // 150 + chance.choice([0, 0, 1, 2, 3])) % 14, 12)
@@ -46,6 +48,8 @@ def random_case(seed):
         stamp = chance.choices([time, None, datetime(2099, 1, 1, tzinfo=UTC)], [98, 1, 1])[0] if timed else None
         text_id = str(number - chance.randrange(30) if chance.random() < 0.05 else number)
         texts.append(Text(text, text_id, stamp, chance.choice(streams), chance.choice([None, "x", "y"])))
+        if seed % 3 == 2 and number >= seed % 2 * 900 and chance.random() < 0.9:
+            texts[-1].meaning = meanings_of(vectors[None, number] + vectors[4000 + number // 150 % 14]).tobytes()
     return options, texts
 
 

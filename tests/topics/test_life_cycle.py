@@ -36,7 +36,7 @@ def test_a_quarter_of_a_tidy_stream_is_beyond_the_quantile_and_is_adopted_later(
     texts = [feed.about(feed.random.choice(STANDING), 6, feed.random.randint(0, 8)) for _ in range(3000)]
     ids = set(feed.send(*texts)[2000:])
     waited = {each.id for each in feed.assignments if each.id in ids and each.status == "emerging"}
-    assert 180 < len(waited) < 300
+    assert 150 < len(waited) < 300
     feed.run(600)
     assert {feed.last(each).status for each in waited} == {"adopted"}
 

@@ -6,11 +6,11 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.optimize import nnls
 
 from tests.feeds import NEW, OTHER, STANDING, Feed, started
-from tracker.compiled.layout import paths
 from tracker.config.model import ModelConfig
-from tracker.linalg.network import evaluate, network_type, rough_log
+from tracker.linalg.network import decay, evaluate, network_type, rough_log
 from tracker.linalg.sparse import TERM, mark, unmark
 from tracker.topics.alarms.bursts import burst_surprise
+from tracker.topics.model.meanings import MEANING
 from tracker.topics.model.norms import BINS, NORMS, quantile
 from tracker.topics.model.profile import PROFILE, cohesion, count_text, pool, terms_of
 from tracker.topics.model.topics import DETAILS, LIVE, RETIRED, STANDINGS
@@ -28,6 +28,7 @@ from tracker.topics.rules.tuning import NETWORK_SHAPES, NETWORKS_FILE, Fitted, T
 from tracker.topics.steps.membership import sum_texts
 
 WORDS = 4000
+NO_MEANING = np.zeros(1, MEANING)[0]
 
 
 def model_of(feed):
@@ -74,8 +75,14 @@ def test_the_rough_logarithm_keeps_its_promise():
     assert np.abs([rough_log(value) for value in values] - np.log(values)).max() < 0.06
 
 
+def test_the_quick_decay_keeps_its_promise():
+    values = np.linspace(0, 6.9, 200)
+    np.testing.assert_allclose([decay(value) for value in values], np.exp(-values), rtol=1e-3)
+    assert 1e-20 < decay(1e9) < 1e-12
+
+
 def test_the_shipped_networks_were_fitted_on_all_the_evidence():
-    assert all(f'"{path}"' in NETWORKS_FILE.read_text() for each in NETWORK_SHAPES.values() for path in paths(each[0]))
+    assert all(f'"{path}"' in NETWORKS_FILE.read_text() for each in NETWORK_SHAPES.values() for path in each[0])
 
 
 def test_a_profile_is_the_sum_of_its_texts_and_lets_them_go_again():
@@ -83,9 +90,9 @@ def test_a_profile_is_the_sum_of_its_texts_and_lets_them_go_again():
     texts, (whole, part) = np.zeros((6, 5), TERM), np.zeros(2, PROFILE)
     for position, terms in enumerate(texts, 1):
         terms["index"], terms["weight"] = random.choice(12, 5, replace=False), 5**-0.5
-        count_text(whole, terms, position, 0.0, 1, places)
+        count_text(whole, terms, NO_MEANING, position, 0.0, 1, places)
         if position > 4:
-            count_text(part, terms, position, 0.0, 1, places)
+            count_text(part, terms, NO_MEANING, position, 0.0, 1, places)
     vectors = np.array(list(map(dense, texts)))
     assert cohesion(whole) == pytest.approx((vectors @ vectors.T)[np.triu_indices(6, 1)].mean())
     pool(whole, part, -1, places)
@@ -97,7 +104,7 @@ def test_a_profile_is_the_sum_of_its_texts_and_lets_them_go_again():
 def test_the_nearest_texts_are_found(unfounded):
     terms, near, places = text_vector(unfounded, 24), np.zeros(NEIGHBOURS, TERM), unfounded.vocabulary.places
     mark(places, terms)
-    count = find_texts(unfounded.window, terms, places, 25, near, np.zeros(0))
+    count = find_texts(unfounded.window, terms, NO_MEANING, places, 25, near, np.zeros(0))
     unmark(places, terms)
     cosines = np.array([dense(text_vector(unfounded, position)) @ dense(terms) for position in range(1, 25)])
     assert (25 + near["index"][:count]).tolist() == (1 + np.argsort(-cosines)[:NEIGHBOURS]).tolist()
@@ -124,7 +131,7 @@ def test_nmf_parts_two_stories(unfounded):
 def test_halves_of_one_story_are_closer_kin_than_two_stories():
     model = model_of(started())
     own, other = (model.topics.profiles[slot] for slot in (0, 1))
-    part, network = Group(profile_of(model, own.arrivals[:6]), -1), shipped().networks[0].kin
+    part, network = Group(profile_of(model, own.arrivals[:6]), -1), shipped().networks[0]
     same, different = (
         kinship(model, network, part, Group(model.topics.profiles[slot], slot), 0.0, False, np.zeros(1, KIN_EVIDENCE))
         for slot in (0, 1)
@@ -153,7 +160,7 @@ def test_each_kind_of_candidate_has_its_threshold():
     standings["state"] = LIVE, RETIRED
 
     def best(*affinities):
-        candidates = np.array([(slot, 0.5, each) for slot, each in zip(slots, affinities, strict=True)], CANDIDATE)
+        candidates = np.array([(slot, 0.5, each, 0) for slot, each in zip(slots, affinities, strict=True)], CANDIDATE)
         return best_candidate(candidates, standings, 0.4, tuning, NORMS.blank(1)[0])
 
     assert [best(0.3, 0.5, 0.6), best(0.45, 0.55, 0.65), best(0.3, 0.65, 0), best(0.41, 0, 0.9)] == [-1, 0, 1, 2]

@@ -40,12 +40,12 @@ _IMPORT = re.compile(
 declared: set[Callable[..., Any]] = set()  # the kernels and steps that have been imported
 
 
-def kernel(function: Function) -> Function:
+def kernel(function: Function, *, nogil: bool = True) -> Function:
     """Compile a loop that Python calls. It can't allocate arrays: the caller hands them in."""
     if numba.config.DISABLE_JIT:
         return np.errstate(over="ignore")(function)  # hashes wrap round
     declared.add(function)
-    options = _OPTIONS | {"nogil": True}
+    options = _OPTIONS | {"nogil": nogil}
     if not _IS_STOCK:
         # Nothing is allocated, so nothing needs a reference count.
         options |= {"_nrt": False, "pipeline_class": KernelCompiler}
@@ -58,6 +58,11 @@ def kernel(function: Function) -> Function:
         return cast(Function, numba.njit(cache=True, **options)(function))
     except RuntimeError:  # no folder for the cache is writable, so each process compiles for itself
         return cast(Function, numba.njit(**options)(function))
+
+
+def brief_kernel(function: Function) -> Function:
+    """One that is called for each text. Letting other threads in would cost more than the call."""
+    return kernel(function, nogil=False)
 
 
 def step(function: Function) -> Function:

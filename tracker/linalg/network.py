@@ -60,3 +60,13 @@ def evaluate(network: Record, inputs: Array) -> float:
 def rough_log(value: float) -> float:
     """Within 0.06 of the logarithm, exact at powers of 2, and several times as fast: enough for a network's inputs."""
     return float(np.float32(np.float32(value).view(np.int32) - 0x3F800000) * np.float32(8.262958e-8))
+
+
+@step
+def decay(x: float) -> float:
+    """exp(-x) for x >= 0, to a thousandth where that is over a thousandth, and never denormal. Twice as fast."""
+    part = min(x, 40.0) * 0.125
+    root = 1 / (1 + part * (1 + part * (0.5 + part * (1 / 6 + part * (1 / 24 + part * (1 / 120 + part / 600))))))
+    root *= root
+    root *= root
+    return root * root

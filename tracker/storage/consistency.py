@@ -6,7 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from tracker.compiled import Array
+from tracker.sentences.vectors import MEANING_SIZE
 from tracker.topics.model.clock import CLOCK
+from tracker.topics.model.meanings import MEANINGS
 from tracker.topics.model.norms import NORMS
 from tracker.topics.model.tables import NONE, Columns
 from tracker.topics.model.topics import COUNTS, DETAILS, LIVE, PROFILES, STANDINGS, THEME
@@ -24,11 +26,22 @@ from tracker.topics.model.window import (
 )
 
 _SINGLE_ROWS = (CLOCK, NORMS, TOTALS, BOUNDS, COUNTS)
-_TABLES = {table.name: table for table in (*_SINGLE_ROWS, WORDS, SPELLINGS, TEXTS, CELLS, STANDINGS, PROFILES, DETAILS)}
+_TABLES = {
+    table.name: table
+    for table in (*_SINGLE_ROWS, WORDS, SPELLINGS, TEXTS, CELLS, MEANINGS, STANDINGS, PROFILES, DETAILS)
+}
 _WORD_SLOTS = ("cells.index", "profiles.terms.index", "topics.leading.index")
 _WORD_SLOTS_OR_NONE = ("topics.told",)
 _POSITIONS = ("profiles.arrivals", "texts.near.index")  # they can't be left blank either
-_WEIGHTS = ("cells.weight", "profiles.terms.weight", "topics.leading.weight", "texts.near.weight")
+_WEIGHTS = (
+    "cells.weight",
+    "profiles.terms.weight",
+    "topics.leading.weight",
+    "texts.near.weight",
+    "meanings.scale",
+    "profiles.meaning",
+    "norms.usual_meaning",
+)
 _NOTHING = np.empty(0, np.int64)
 
 
@@ -78,6 +91,8 @@ def require_consistent(columns: Columns) -> None:
     _require(
         lengths.sum() == rows["cells"] == len(columns.get("cells.index", ())), "texts.length doesn't match the cells"
     )
+    _require(rows["meanings"] in (0, len(lengths)), "the meanings don't match the texts")
+    _require(np.isin(column("profiles.meaning_length"), (0, MEANING_SIZE)).all(), "a profile has part of a meaning")
     _require_within(topics, NONE, len(states) - 1, "texts.topic")
     _require_within(column("texts.status"), MATCHED, EMPTY, "texts.status")
 

@@ -7,7 +7,7 @@ from random import Random
 
 import numpy as np
 
-from tracker.compiled import Array, kernel, step
+from tracker.compiled import Array, brief_kernel, step
 from tracker.text.boilerplate import SIGNS
 from tracker.text.credentials import RULES, around_at_sign, in_long_run
 
@@ -104,7 +104,7 @@ def places(text: str) -> list[tuple[int, int]]:
     return list(zip((opens_character.cumsum()[at] - 1).tolist(), bits[at].tolist(), strict=True))
 
 
-@kernel
+@brief_kernel
 def _scan_one(data: bytes, places: Array) -> int:
     return scan(data, 0, len(data), places)
 

@@ -12,7 +12,7 @@ from tracker.config.model import ModelConfig
 from tracker.linalg.sparse import TERM
 from tracker.text.words import ENTRY, TOKEN
 from tracker.topics import inspection, loop
-from tracker.topics.batch import Batch
+from tracker.topics.batch import NO_MEANINGS, Batch
 from tracker.topics.model import Model
 from tracker.topics.model.tables import NONE, Columns, taken
 from tracker.topics.model.topics import refresh_words
@@ -23,7 +23,9 @@ from tracker.topics.reporting.trace import Trace
 from tracker.topics.rules.starting import starting_topics
 from tracker.topics.rules.tuning import NETWORKS, Fitted, Tuning, shipped
 
-NO_TEXTS = Batch(*(np.zeros(0, kind) for kind in (np.int64, np.int64, TOKEN, ENTRY, float, np.uint64, np.uint64)))
+NO_TEXTS = Batch._make(
+    [*(np.zeros(0, kind) for kind in (np.int64, np.int64, TOKEN, ENTRY, float, np.uint64, np.uint64)), NO_MEANINGS]
+)
 _NO_SEATS = np.zeros(0, np.int32)
 _PLACEMENTS, _NOTICES = 8192, 1024
 
@@ -102,7 +104,7 @@ class Engine:
         bag["index"], bag["weight"] = np.arange(len(keys)), uses[firsts.argsort()]
         words = taken(self.model.vocabulary.words, slots)
         words[slots == NONE] = WORDS.blank(1)
-        inspection.try_text(self.model, self.rules, slots, words, bag, _buffers.output)
+        inspection.try_text(self.model, self.rules, slots, words, bag, batch.meanings, _buffers.output)
         return _buffers.output.placements[:1]
 
     def ignore(self, keys: Array) -> None:
@@ -114,6 +116,8 @@ class Engine:
 
     def _advance(self, batch: Batch, taken: int, seats: Array = _NO_SEATS) -> tuple[int, int, Rows]:
         """Run the loop, and make the room that it asks for. Returns why it stopped, and the texts taken by then."""
+        if len(batch.meanings):
+            self.model = self.model._replace(window=self.model.window.with_meanings())
         model, notices = self.model, loop.NOTICES_PER_TURN + 2 * len(self.model.topics.standings)
         output = _buffers.emptied(len(seats) + loop.PLACEMENTS_PER_TURN, notices)
         output.progress[0] = taken, 0, 0, self.bounds["phase"] == REHEARSING

@@ -8,6 +8,7 @@ from tracker.linalg.sparse import TERM, mark, unmark
 from tracker.text.ignoring import Ignored
 from tracker.text.words import spelled
 from tracker.topics.model import Model
+from tracker.topics.model.meanings import MEANING, centre_first
 from tracker.topics.model.profile import PROFILE, clear
 from tracker.topics.model.tables import NONE
 from tracker.topics.model.topics import LIVE, TOLD_WORDS
@@ -38,7 +39,7 @@ def describe_rows(model: Model, slots: Array, notices: Array) -> None:
 
 
 @kernel
-def try_text(model: Model, rules: Rules, slots: Array, words: Array, bag: Array, output: Output) -> None:
+def try_text(model: Model, rules: Rules, slots: Array, words: Array, bag: Array, given: Array, output: Output) -> None:
     """Write the placement that a text would get. Its `bag` counts copies of its words, whose `slots` may be NONE."""
     position, places, known = model.window.bounds[0].read + 1, model.vocabulary.places, 0
     for i in range(len(bag)):
@@ -49,9 +50,11 @@ def try_text(model: Model, rules: Rules, slots: Array, words: Array, bag: Array,
     terms, near, no_cluster = bag[:known], local_array(NEIGHBOURS, TERM), local_array(1, PROFILE)[0]
     candidates, evidence = local_array(CANDIDATES, CANDIDATE), local_array(CANDIDATES, TEXT_EVIDENCE)
     clear(no_cluster)
+    meaning = local_array(1, MEANING)[0]
+    centre_first(given, model.norms[0].usual_meaning, meaning)
     mark(places, terms)
-    near = near[: find_texts(model.window, terms, places, position, near, local_array(1, np.float32)[:0])]
-    count = judge_topics(model, rules, terms, near, position, no_cluster, 0.0, candidates, evidence)
+    near = near[: find_texts(model.window, terms, meaning, places, position, near, local_array(1, np.float32)[:0])]
+    count = judge_topics(model, rules, terms, meaning, near, position, no_cluster, 0.0, candidates, evidence)
     unmark(places, terms)
 
     fit, standings, nearest = local_array(1, FIT)[0], model.topics.standings, 0.0

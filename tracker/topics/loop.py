@@ -1,13 +1,13 @@
 """The life of a text, start to end. The rules:
 
-1. A text enters the window as a bag of words. The starting set only collects, until it can be fitted.
+1. A text enters the window as a bag of words, with any meaning. The starting set only collects, until it is fitted.
 2. It is weighed, and compared with the topics near it and with its cluster in the emerging set.
 3. If a topic has the highest affinity, NNLS gives the text's weights and distance. Within the quantile it matches and
    teaches the topic; beyond, it waits a little in the emerging set.
 4. If the cluster has, that becomes a topic, unless it is close kin of a known one or lies within T_Δ of them.
 5. A topic that has grown is reviewed: it may merge, split, or change its theme.
 6. If the text's topic or one of its words has come far too fast, that burst raises an alarm, in a topic of its own.
-7. A text gets a last look as it leaves the window.
+7. A text gets a last look as it leaves the window: it may join a topic, move, or leave one that it doesn't fit.
 8. At fixed counts the norms are brought up to date and faded topics retire.
 
 Each text runs through all of this before the next is read, so batching can't change the result.

@@ -114,7 +114,7 @@ class Stream:
 
     def weigh(self, text: Text, batch: Batch) -> Weighing:
         (assignment,) = reports.assignments(self.name, [text.id], self.engine.weigh(batch))
-        ranked = nearest_topics(self.engine.model, batch.lexicon[tokens_of(batch, 0)["entry"]])
+        ranked = nearest_topics(self.engine.model, batch.lexicon[tokens_of(batch, 0)["entry"]], batch.meanings)
         scored = zip(self.topics_at(ranked["index"].astype(np.int64))(), ranked["weight"].tolist(), strict=True)
         nearest = [NearTopic(topic.id, topic.label, topic.state, round(score, 4)) for topic, score in scored]
         return Weighing(**asdict(assignment), nearest=nearest)

@@ -22,6 +22,7 @@ def word_columns(old: Released, past: Past) -> dict[str, Array]:
         **{f"words.{name}": words[name] for name in ("key", "last_seen", "texts", "cased", "capitals", "admitted")},
         "words.uses": words["count"],
         "words.lately": lately,
+        "words.crowd": words["texts"] * _LATELY_TEXTS / max(old.stream["texts"], _LATELY_TEXTS),  # as by chance
         "words.gap": old.stream["texts"] / np.maximum(words["texts"], 1),
         "words.other_texts": words["texts"] > 1,
         "words.other_authors": words["texts"] > 1,

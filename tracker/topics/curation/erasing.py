@@ -10,10 +10,11 @@ from tracker.compiled import Array
 from tracker.text.words import spelled
 from tracker.topics.curation.scrubbing import Erased
 from tracker.topics.model import Model
+from tracker.topics.model.meanings import blank
 from tracker.topics.model.tables import NONE
 from tracker.topics.model.topics import refresh_words
 from tracker.topics.model.vocabulary import SPELLINGS, WORDS
-from tracker.topics.model.window import BY_ID, COLLECTING, EMPTY, set_topic, text_at, topic_at, vector_of
+from tracker.topics.model.window import BY_ID, COLLECTING, EMPTY, meaning_at, set_topic, text_at, topic_at, vector_of
 from tracker.topics.steps.membership import teach
 
 _HALF = np.uint64(32)  # a word keeps the upper half of the hashes of its first text and author
@@ -56,6 +57,7 @@ def erase_texts(model: Model, positions: Iterable[int]) -> None:
         if topic_at(window, position) != NONE:
             teach(model, position, topic_at(window, position), -1)
             set_topic(window, position, NONE)
+        blank(meaning_at(window, position))
         bounds.collected -= bounds.phase == COLLECTING and text.length > 0
         text.length, text.status, text.replaced, text.held, text.neighbours = 0, EMPTY, True, False, 0
         text.keys[:], text.author, text.taught, text.sampled = 0, 0, 0, 0

@@ -7,7 +7,7 @@ import numpy as np
 
 from tracker.compiled import Array, Record
 from tracker.topics.model import Model
-from tracker.topics.model.profile import PROFILE, pool, terms_of
+from tracker.topics.model.profile import PROFILE, pool, scale_meaning, terms_of
 from tracker.topics.model.tables import NONE
 from tracker.topics.model.topics import KEPT, LIVE, WHOLE, add_row, refresh
 from tracker.topics.model.window import text_at, topic_at, vector_of
@@ -83,6 +83,7 @@ def _scale(profile: Record, factor: float) -> None:
     terms_of(profile)["weight"] *= factor
     profile.mass, profile.own_square = profile.mass * factor, profile.own_square * factor
     profile.square *= factor * factor
+    scale_meaning(profile, factor, factor)
 
 
 def _share_of(host: Record, leaving: Sketch, staying: Sketch, moved: int) -> Record:

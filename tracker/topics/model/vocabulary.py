@@ -1,21 +1,22 @@
 """The words of a stream: how they are used, and how they are written. A word's slot is its row's number."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
 from tracker.compiled import Array, Record, kernel, step
-from tracker.compiled.layout import f4, f8, flag, i1, i8, record, u1, u4, u8
+from tracker.compiled.layout import f4, f8, flag, i1, i8, record, u1, u2, u4, u8
+from tracker.linalg.network import decay
 from tracker.text.hashing import first_place
 from tracker.text.words import SPELLING_BYTES
-from tracker.topics.model.forms import FORM_BYTES, note_form
+from tracker.topics.model.forms import FORM_BYTES, note_form, word_mark
 from tracker.topics.model.tables import NONE, Columns, Table, new_numbers, taken
 
 LATELY_TEXTS = 300  # the memory of a word's latest rate
 _COMPANY_MEMORY = 50  # uses of a word
 _VOTE_FOR, _VOTE_AGAINST, _MAX_VOTES = 3, 2, 24
 _MOST_TEXTS = 500_000
+FULL_BOND = 16
 _LEAST_RATE = 1 / 25_000
 _KEPT_WORDS = 0.75  # of the limit, after an eviction
 
@@ -38,6 +39,7 @@ WORDS = Table(
         texts=f4,
         uses=f4,
         lately=f4,  # its texts, fading, as of `last_seen`
+        crowd=f4,  # the mean of that when it came again
         gap=f4,  # between its last two texts
         cased=f4,  # how often its letter case meant something,
         capitals=f4,  # and how often it was then capitalised
@@ -48,6 +50,8 @@ WORDS = Table(
         other_texts=flag,  # have it too
         other_authors=flag,
         admitted=flag,  # to topics
+        partner=u2,  # the mark of the word that stands next to it most,
+        bond=u1,  # and how often lately, up to FULL_BOND
         ignored=flag,  # the user has listed it since a text last brought it
     ),
 )
@@ -165,7 +169,8 @@ def count_word(word: Record, uses: float, position: int, least_gap: float) -> No
     """Count one more text with this word. It has lift, and is admitted, if it came back within `least_gap` / texts."""
     word.gap = position - word.last_seen
     word.admitted |= 0 < word.texts * word.gap <= least_gap
-    word.lately = 1 + word.lately * math.exp(-min(word.gap / LATELY_TEXTS, 20.0))
+    faded = word.lately * decay(word.gap * (1 / LATELY_TEXTS))
+    word.lately, word.crowd = 1 + faded, word.crowd + (faded - word.crowd) / (word.texts + 1)
     word.texts += 1
     word.uses += uses
     word.last_seen, word.ignored = position, False
@@ -185,6 +190,26 @@ def note_source(word: Record, text: np.uint64, author: np.uint64) -> None:
 def is_public(word: Record, totals: Record) -> bool:
     """A word of one text or one author may be a secret. Where one author wrote everything, only the texts count."""
     return bool(word.other_texts and (word.other_authors or not totals.has_authors) and not word.ignored)
+
+
+@step
+def note_partner(word: Record, before: int, after: int) -> None:
+    """The marks of the words that it is joined to in a text, or NONE."""
+    if word.partner == before or word.partner == after:
+        word.bond = min(word.bond + 4, FULL_BOND)
+    elif word.bond > 4:
+        word.bond -= 5
+    else:
+        # The sides take turns, until one of them holds.
+        chosen = before if after == NONE or (before != NONE and int(word.texts) & 1) else after
+        word.partner, word.bond = max(chosen, 0), 0
+
+
+@step
+def bond_between(first: Record, second: Record) -> float:
+    """From 0 to 1: how far the two are one thing, as "New York" is."""
+    forward, back = first.partner == word_mark(second.key), second.partner == word_mark(first.key)
+    return float(max(first.bond * forward, second.bond * back) / FULL_BOND)
 
 
 @step

@@ -12,6 +12,7 @@ from tracker.compiled import Array, Record, kernel, step
 from tracker.compiled.layout import f4, f8, flag, i1, i4, i8, record, u4, u8
 from tracker.linalg.sparse import TERM
 from tracker.topics.model.forms import SAMPLE_TOKENS
+from tracker.topics.model.meanings import MEANING, MEANINGS
 from tracker.topics.model.tables import NONE, Columns, Table, ring_of, taken
 
 MAX_TOKENS = 20_000  # of a text; the rest is not read
@@ -81,6 +82,7 @@ class Window(NamedTuple):
     bounds: Array
     texts: Array
     topics: Array  # each text's topic slot, or NONE
+    meanings: Array  # beside the texts; or one blank row, until a text brings a meaning
     cells: Array
     links: Array  # beside the cells
     newest: Array  # by word: the number of its chain's first cell, plus 1
@@ -88,14 +90,17 @@ class Window(NamedTuple):
     tallies: Array  # by position: sums in the making, which are 0 between calls
 
     @classmethod
-    def open(cls, bounds: Array, texts: Array, topics: Array, cells: Array, words: int, tokens: int = 0) -> "Window":
+    def open(
+        cls, bounds: Array, texts: Array, topics: Array, cells: Array, meanings: Array, words: int, tokens: int = 0
+    ) -> "Window":
         """With room for as much again, and for a text of so many tokens."""
         first, room = int(bounds["remembered"][0]), 3 * len(texts) // 2 + 15
         texts["first_cell"], bounds["cells"] = np.cumsum(texts["length"]) - texts["length"], len(cells)
         cells = ring_of(cells, 0, 3 * len(cells) // 2 + 2 * tokens + 255)
         texts, topics = ring_of(texts, first, room), ring_of(topics, first, room)
+        meanings = ring_of(meanings, first, room if len(meanings) else 0)
         window = cls(
-            *(bounds, texts, topics, cells, np.zeros(len(cells), LINK), np.zeros(words, np.int64)),
+            *(bounds, texts, topics, meanings, cells, np.zeros(len(cells), LINK), np.zeros(words, np.int64)),
             *(np.zeros((2 * len(texts), 2), np.int64), np.zeros(len(texts), np.float32)),
         )
         _index_texts(window)
@@ -104,22 +109,28 @@ class Window(NamedTuple):
     @classmethod
     def load(cls, columns: Columns, words: int) -> "Window":
         topics = np.array(columns.get("texts.topic", []), np.int32)
-        return cls.open(BOUNDS.single(columns), TEXTS.rows(columns), topics, CELLS.rows(columns), words)
+        return cls.open(
+            BOUNDS.single(columns), TEXTS.rows(columns), topics, CELLS.rows(columns), MEANINGS.rows(columns), words
+        )
 
     def columns(self) -> dict[str, Array]:
         texts, topics, cells = self.contents()
-        return BOUNDS.columns(self.bounds) | TEXTS.columns(texts) | CELLS.columns(cells) | {"texts.topic": topics}
+        columns = BOUNDS.columns(self.bounds) | TEXTS.columns(texts) | CELLS.columns(cells)
+        return columns | MEANINGS.columns(self._meanings()) | {"texts.topic": topics}
 
     def contents(self) -> tuple[Array, Array, Array]:
         """Copies of the remembered texts, their topics and their cells, in order."""
-        places = np.arange(self.bounds["remembered"][0], self.bounds["read"][0] + 1) % len(self.texts)
+        places = self._places()
         texts = taken(self.texts, places)
         firsts, lengths = texts["first_cell"], texts["length"]
         cells = np.repeat(firsts - np.cumsum(lengths) + lengths, lengths) + np.arange(lengths.sum())
         return texts, self.topics[places], taken(self.cells, cells % len(self.cells))
 
     def grown(self, tokens: int) -> "Window":
-        return self.open(self.bounds, *self.contents(), len(self.newest), tokens)
+        return self.open(self.bounds, *self.contents(), self._meanings(), len(self.newest), tokens)
+
+    def with_meanings(self) -> "Window":
+        return self if len(self.meanings) > 1 else self._replace(meanings=np.zeros(len(self.texts), MEANING))
 
     def with_words(self, capacity: int, new_slots: Array | None) -> "Window":
         """For a vocabulary of this capacity, whose words may have moved."""
@@ -127,15 +138,26 @@ class Window(NamedTuple):
             return self._replace(newest=np.pad(self.newest, (0, capacity - len(self.newest))))
         texts, topics, cells = self.contents()
         cells["index"] = new_slots[cells["index"]]
-        return self.open(self.bounds, texts, topics, cells, capacity)
+        return self.open(self.bounds, texts, topics, cells, self._meanings(), capacity)
 
     def move_topics(self, new_slots: Array) -> None:
         self.topics[:] = new_slots[np.minimum(self.topics, len(new_slots) - 1)]
+
+    def _places(self) -> Array:
+        return np.asarray(np.arange(self.bounds["remembered"][0], self.bounds["read"][0] + 1) % len(self.texts))
+
+    def _meanings(self) -> Array:
+        return taken(self.meanings, self._places()) if len(self.meanings) > 1 else self.meanings[:0]
 
 
 @step
 def text_at(window: Window, position: int) -> Record:
     return window.texts[position & (len(window.texts) - 1)]
+
+
+@step
+def meaning_at(window: Window, position: int) -> Record:
+    return window.meanings[position & (len(window.meanings) - 1)]
 
 
 @step

@@ -4,9 +4,8 @@ import numpy as np
 
 from tracker.compiled import Array, Record, step
 from tracker.topics.model import Model
-from tracker.topics.model.profile import cosine_to
 from tracker.topics.model.topics import EXAMPLES
-from tracker.topics.model.window import text_at, vector_of
+from tracker.topics.rules.fitting import cosine_at
 
 _SAME_WORDS = 0.6
 _FADE = 0.996  # at each offer, so that the founding texts, which match their own words, give way
@@ -57,8 +56,7 @@ def rank_examples(model: Model, slot: int) -> None:
     detail, profile, window = model.topics.details[slot], model.topics.profiles[slot], model.window
     for i in range(EXAMPLES):
         if detail.examples[i] >= window.bounds[0].remembered and detail.example_scores[i] > 0:
-            terms = vector_of(window, text_at(window, detail.examples[i]))
-            detail.example_scores[i] = cosine_to(profile, terms, model.vocabulary.places)
+            detail.example_scores[i] = cosine_at(model, detail.examples[i], profile)
 
 
 @step

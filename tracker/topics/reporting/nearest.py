@@ -8,6 +8,7 @@ from tracker.compiled import Array, Record, kernel, step
 from tracker.compiled.stack import local_array
 from tracker.linalg.sparse import TERM, offer
 from tracker.topics.model import Model
+from tracker.topics.model.meanings import MEANING, centre_first
 from tracker.topics.model.profile import cosine_to
 from tracker.topics.model.tables import NONE
 from tracker.topics.model.topics import LIVE, RETIRED
@@ -51,9 +52,10 @@ def _add_variants(model: Model, entry: Record, weight: float, terms: Array, coun
 
 
 @kernel
-def _rank(model: Model, entries: Array, words: Array, nearest: Array) -> int:
+def _rank(model: Model, entries: Array, words: Array, given: Array, nearest: Array) -> int:
     terms, count, square, found = local_array(_TERMS, TERM), 0, 0.0, 0
-    vocabulary, topics = model.vocabulary, model.topics
+    vocabulary, topics, meaning = model.vocabulary, model.topics, local_array(1, MEANING)[0]
+    centre_first(given, model.norms[0].usual_meaning, meaning)
     for i in range(len(entries)):
         texts = 0.0 if words[i] == NONE else float(vocabulary.words[words[i]].texts)
         rarity = math.log(1 + vocabulary.totals[0].texts / (texts + 2))
@@ -66,13 +68,13 @@ def _rank(model: Model, entries: Array, words: Array, nearest: Array) -> int:
         terms[i].weight /= math.sqrt(square)
     for slot in range(topics.counts[0].rows):
         if topics.standings[slot].state in (LIVE, RETIRED):
-            cosine = cosine_to(topics.profiles[slot], terms[:count], vocabulary.places)
+            cosine = cosine_to(topics.profiles[slot], terms[:count], meaning, vocabulary.places)
             found = offer(nearest, found, slot, cosine) if cosine > 0 else found
     return found
 
 
-def nearest_topics(model: Model, entries: Array) -> Array:
-    """Slots with their cosines, nearest first, for a text with these entries of the lexicon."""
+def nearest_topics(model: Model, entries: Array, meanings: Array) -> Array:
+    """Slots with their cosines, nearest first, for a text with these entries of the lexicon, and any meaning."""
     entries = entries[np.sort(np.unique(entries["word"], return_index=True)[1])[:_WORDS]]
     nearest = np.zeros(_NEAREST, TERM)
-    return nearest[: _rank(model, entries, model.vocabulary.slots(entries["word"].copy()), nearest)]
+    return nearest[: _rank(model, entries, model.vocabulary.slots(entries["word"].copy()), meanings, nearest)]

@@ -9,9 +9,11 @@ from tracker.compiled.layout import f4, i4, record
 from tracker.compiled.stack import local_array
 from tracker.linalg.linkage import join_closest
 from tracker.linalg.sparse import dot_marked, mark, unmark
+from tracker.topics.model import Model
+from tracker.topics.model.meanings import blended, cosine_between
+from tracker.topics.model.norms import meaning_spread
 from tracker.topics.model.tables import NONE
-from tracker.topics.model.vocabulary import Vocabulary
-from tracker.topics.model.window import INDEXED_WORDS, NEIGHBOURS, Window, text_at, topic_at, vector_of
+from tracker.topics.model.window import INDEXED_WORDS, NEIGHBOURS, Window, meaning_at, text_at, topic_at, vector_of
 
 CLUSTER_TEXTS = NEIGHBOURS + 1
 _SPARE_TEXTS = 4  # that linkage looks at beyond the support that is needed
@@ -19,6 +21,7 @@ _SAME_WORDS = 0.8  # the part of their words that near-duplicates share
 _FURTHER_JOINS = 0.7  # of the cosine at which the cluster reached its support
 _WORD_COST = 1.75  # the log of the number of words in a text that chance could have shared as well
 _UNSEEN_TEXTS = 200  # without the word, so that rarity means something among a stream's first texts
+_MEANING_SLOPE = 1.4
 _MOST_WORDS = CLUSTER_TEXTS * INDEXED_WORDS
 
 _LINKAGE = record(
@@ -50,7 +53,9 @@ def _compare(window: Window, places: Array, members: Array, cosines: Array) -> i
         mark(places, terms)
         for j in range(kept):
             other = text_at(window, members[j])
-            cosines[kept, j], shared = dot_marked(places, terms, vector_of(window, other))
+            by_words, shared = dot_marked(places, terms, vector_of(window, other))
+            by_meaning = cosine_between(meaning_at(window, members[i]), meaning_at(window, members[j]))
+            cosines[kept, j] = blended(by_words, by_meaning)
             is_distinct &= shared < _SAME_WORDS * max(text.length, other.length) or text.author != other.author
         unmark(places, terms)
         members[kept] = members[i]
@@ -91,8 +96,19 @@ def find_cluster(
 
 
 @step
-def surprise_of(window: Window, vocabulary: Vocabulary, members: Array) -> float:
-    """The log of the odds against the texts sharing their words, so close together, by chance."""
+def _shared_meaning(window: Window, members: Array, spread: float) -> float:
+    """The log of the odds against their meanings being so alike. The tail of chance cosines is about exponential."""
+    total = 0.0
+    for i in range(len(members) if len(window.meanings) > 1 else 0):
+        for j in range(i):
+            total += max(cosine_between(meaning_at(window, members[i]), meaning_at(window, members[j])), 0.0)
+    return max(_MEANING_SLOPE * 2 * total / len(members) / spread - (len(members) - 1), 0.0)
+
+
+@step
+def surprise_of(model: Model, members: Array) -> float:
+    """The log of the odds against the texts sharing their words or their meaning, so close together, by chance."""
+    window, vocabulary = model.window, model.vocabulary
     words, places, count, span = local_array(_MOST_WORDS, np.int32), vocabulary.places, 0, 1
     for i in range(len(members)):
         terms, span = vector_of(window, text_at(window, members[i])), max(span, members[0] - members[i])
@@ -107,4 +123,5 @@ def surprise_of(window: Window, vocabulary: Vocabulary, members: Array) -> float
             ways = math.lgamma(size + 1.0) - math.lgamma(texts + 1) - math.lgamma(size - texts + 1)
             rarity = math.log(stream_texts / (max(vocabulary.words[words[i]].texts, texts) + 0.5))
             shared += max(0.0, (texts - 1) * rarity - ways - _WORD_COST)
+    shared = max(shared, _shared_meaning(window, members, meaning_spread(model.norms[0])))
     return shared - (size - 1) * math.log(max(span / (size - 1), 1.0))

@@ -8,10 +8,12 @@ from tracker.compiled import Array, Record, step
 from tracker.compiled.layout import f8, i4, i8, record
 from tracker.compiled.stack import local_array
 from tracker.linalg.nnls import solve_nnls
-from tracker.linalg.sparse import dot_marked, mark, unmark
-from tracker.topics.model.profile import terms_of
+from tracker.linalg.sparse import mark, unmark
+from tracker.topics.model import Model
+from tracker.topics.model.profile import cosine_to, profiles_cosine, terms_of
 from tracker.topics.model.tables import NONE
 from tracker.topics.model.topics import LIVE, Topics
+from tracker.topics.model.window import meaning_at, text_at, vector_of
 
 MIXED_TOPICS = 4
 _LEAST_COSINE = 0.15  # for a further topic,
@@ -20,6 +22,13 @@ _NEGLIGIBLE = 0.02  # a weight, against the main one
 
 FIT = record(count=i8, slots=(i4, MIXED_TOPICS), weights=(f8, MIXED_TOPICS), distance=f8)
 _SYSTEM = record(cosines=(f8, MIXED_TOPICS), gram=(f8, (MIXED_TOPICS, MIXED_TOPICS)))
+
+
+@step
+def cosine_at(model: Model, position: int, profile: Record) -> float:
+    """Of a remembered text."""
+    terms = vector_of(model.window, text_at(model.window, position))
+    return cosine_to(profile, terms, meaning_at(model.window, position), model.vocabulary.places)
 
 
 @step
@@ -56,9 +65,7 @@ def fit_mixture(fit: Record, topics: Topics, places: Array, candidates: Array, m
         profile = topics.profiles[fit.slots[k]]
         mark(places, terms_of(profile))
         for j in range(k):
-            other = topics.profiles[fit.slots[j]]
-            product = dot_marked(places, terms_of(profile), terms_of(other))[0]
-            system.gram[j, k] = system.gram[k, j] = product / math.sqrt(max(profile.square * other.square, 1e-18))
+            system.gram[j, k] = system.gram[k, j] = profiles_cosine(profile, topics.profiles[fit.slots[j]], places)
         unmark(places, terms_of(profile))
         fit.count += 1
     weights = local_array(MIXED_TOPICS, np.float64)

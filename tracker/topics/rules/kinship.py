@@ -6,14 +6,21 @@ from typing import NamedTuple
 import numpy as np
 
 from tracker.compiled import Array, Record, step
-from tracker.linalg.network import evaluate, rough_log
+from tracker.linalg.network import rough_log
 from tracker.linalg.sparse import mark, unmark
 from tracker.topics.model import Model
-from tracker.topics.model.profile import cohesion, terms_of
+from tracker.topics.model.profile import cohesion, meaning_cohesion, meanings_cosine, terms_of
 from tracker.topics.model.tables import NONE
 from tracker.topics.model.topics import THEME
 from tracker.topics.model.window import Window, text_at, topic_at
-from tracker.topics.rules.evidence import describe_group, describe_overlap, describe_stream, named_part, probability
+from tracker.topics.rules.evidence import (
+    affinity_by,
+    describe_group,
+    describe_meaning,
+    describe_overlap,
+    describe_stream,
+    named_part,
+)
 
 _VOTING_TEXTS = 12
 
@@ -65,7 +72,7 @@ def mingling(first: Array, second: Array) -> float:
 
 @step
 def kinship(
-    model: Model, network: Record, own: Group, other: Group, rival_cosine: float, is_part: bool, evidence: Array
+    model: Model, networks: Record, own: Group, other: Group, rival_cosine: float, is_part: bool, evidence: Array
 ) -> float:
     """`evidence` has one row, which is filled in. Where `own` is a part, the other's profile must be without it.
 
@@ -74,11 +81,13 @@ def kinship(
     judged, first, second, now = evidence[0], own.profile, other.profile, model.window.bounds[0].placed
     vocabulary, clock, norms, standings = model.vocabulary, model.clock[0], model.norms[0], model.topics.standings
     terms, square = terms_of(first), max(first.square, 1e-9)
+    length = math.sqrt(first.meaning_square) / max(first.meaning_mass, 1.0)
+    describe_meaning(judged.meaning, meanings_cosine(first, second), length, meaning_cohesion(first), second, norms)
     mark(vocabulary.places, terms)
-    describe_overlap(judged.overlap, terms, square, max(first.mass, 1.0), second, vocabulary, norms)
+    between = describe_overlap(judged, terms, square, max(first.mass, 1.0), second, vocabulary, norms)
     unmark(vocabulary.places, terms)
-    describe_group(judged.own, first, vocabulary.words, now, clock, norms)
-    describe_group(judged.other, second, vocabulary.words, now, clock, norms)
+    describe_group(judged.own, first, now, clock, norms)
+    describe_group(judged.other, second, now, clock, norms)
     describe_stream(judged.stream, clock, norms)
 
     judged.own_votes, votes, _, nearest = _count_votes(model.window, standings, first, own, other)
@@ -87,8 +96,7 @@ def kinship(
     judged.nearest = max(nearest, nearest_back)
     judged.mingling = mingling(first.arrivals[: first.arrived], second.arrivals[: second.arrived])
     judged.names = named_part(terms, vocabulary.words) / square
-    between = judged.overlap.cosine * math.sqrt(square * second.square) / max(first.mass * second.mass, 1.0)
     judged.likeness = rough_log((between + 0.005) / math.sqrt((cohesion(first) + 0.01) * (cohesion(second) + 0.01)))
     judged.against_rival = rough_log((judged.overlap.cosine + 0.02) / (rival_cosine + 0.02))
     judged.is_part, judged.is_theme = is_part, standings[other.slot].state == THEME
-    return probability(evaluate(network, evidence.view(np.float32))) if judged.overlap.cosine > 0 else 0.0
+    return affinity_by(networks.kin, networks.kin_with_meaning, evidence) if judged.overlap.cosine > 0 else 0.0

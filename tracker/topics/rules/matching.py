@@ -8,13 +8,22 @@ from tracker.compiled import Array, Record, step
 from tracker.compiled.layout import f4, i4, record
 from tracker.compiled.prefetching import prefetch
 from tracker.compiled.stack import local_array
-from tracker.linalg.network import evaluate, rough_log
+from tracker.linalg.network import rough_log
 from tracker.linalg.sparse import TERM
 from tracker.topics.model import Model
+from tracker.topics.model.profile import meaning_cosine
 from tracker.topics.model.tables import NONE
 from tracker.topics.model.topics import RETIRED, Topics
 from tracker.topics.model.window import NEIGHBOURS, Window, topic_at
-from tracker.topics.rules.evidence import describe_group, describe_overlap, describe_stream, named_part, probability
+from tracker.topics.rules.doubt import doubt_of, most_affinity, word_alone
+from tracker.topics.rules.evidence import (
+    affinity_by,
+    describe_group,
+    describe_meaning,
+    describe_overlap,
+    describe_stream,
+    named_part,
+)
 from tracker.topics.rules.neighbours import find_topics
 from tracker.topics.rules.thresholds import affinity_scale
 from tracker.topics.rules.tuning import Rules
@@ -22,12 +31,17 @@ from tracker.topics.rules.tuning import Rules
 CANDIDATES = 8
 _BY_WORDS = 4  # of them; the others are its neighbours' topics
 _FAINTEST = 0.3  # of the best product or cosine, for a topic to be worth judging
-_NEW_WORD_TEXTS = 2
 
 CLUSTER = -2  # in place of a slot: the text's cluster in the emerging set
 _FORGOTTEN = -3
 
-CANDIDATE = record(slot=i4, cosine=f4, affinity=f4)
+CANDIDATE = record(slot=i4, cosine=f4, affinity=f4, doubt=f4)
+
+
+@step
+def trusted(candidate: Record) -> float:
+    """Its affinity as one story. The thresholds follow the stream's plain affinities, or they would undo the doubt."""
+    return float(candidate.affinity * (1 - candidate.doubt))
 
 
 @step
@@ -75,30 +89,18 @@ def _count_votes(evidence: Record, near: Array, slots: Array, slot: int) -> None
 
 @step
 def _describe_rivals(evidence: Array, own: int) -> None:
-    cosine = votes = likelihood = rivals = 0.0
+    cosine = by_meaning = likelihood = rivals = 0.0
     for i in range(len(evidence)):
         if i != own:
             other = evidence[i]
-            cosine, votes = max(cosine, other.overlap.cosine), max(votes, other.votes)
+            cosine, by_meaning = max(cosine, other.overlap.cosine), max(by_meaning, other.meaning.cosine)
             likelihood = max(likelihood, other.overlap.likelihood)
             rivals += min(other.overlap.cosine / (evidence[own].overlap.cosine + 0.01), 1.0) ** 2
     judged = evidence[own]
-    judged.rival_cosine, judged.rival_votes, judged.rivals = cosine, votes, rivals
+    judged.rival_cosine, judged.rivals = cosine, rivals
+    judged.meaning.lead = judged.meaning.cosine - by_meaning if judged.meaning.spread else 0.0
     judged.against_rival = rough_log((judged.overlap.cosine + 0.02) / (cosine + 0.02))
     judged.rival_likelihood = likelihood - judged.overlap.likelihood
-
-
-@step
-def rests_on_one_word(overlap: Record) -> float:
-    """From 0 to 1. Labels often make a story of a country, so the network is too kind to texts that share only that."""
-    return float(overlap.peak * overlap.peak * (1 - overlap.covered))
-
-
-@step
-def most_affinity(evidence: Record, tuning: Record) -> float:
-    """What plain evidence allows. On an unfamiliar feed the network may take any big topic for the feed's one story."""
-    against_nearest = evidence.overlap.cosine / (evidence.nearest_of_all + 0.05)
-    return float(tuning.trust * (against_nearest + 1.5 * math.exp(evidence.overlap.mean_cosine)))
 
 
 @step
@@ -106,6 +108,7 @@ def judge_topics(
     model: Model,
     rules: Rules,
     terms: Array,
+    meaning: Record,
     near: Array,
     position: int,
     cluster: Record,
@@ -129,27 +132,28 @@ def judge_topics(
         for j in range(cluster.arrived):
             slots[i] = CLUSTER if cluster.arrivals[j] == position + near[i].index else slots[i]
     count = _add_candidate(candidates, count, CLUSTER) if cluster.count else count
-    names, novelty = named_part(terms, words), 0.0
-    for i in range(len(terms)):
-        novelty += terms[i].weight * terms[i].weight * (words[terms[i].index].texts <= _NEW_WORD_TEXTS)
+    names, networks, tuning = named_part(terms, words), rules.networks[0], rules.tuning[0]
 
     for i in range(count):
         judged, slot = evidence[i], int(candidates[i].slot)
         profile = cluster if slot == CLUSTER else model.topics.profiles[slot]
-        describe_overlap(judged.overlap, terms, 1.0, 1.0, profile, model.vocabulary, norms)
-        describe_group(judged.group, profile, words, now, clock, norms)
+        describe_meaning(judged.meaning, meaning_cosine(profile, meaning), 1.0, 0.0, profile, norms)
+        describe_overlap(judged, terms, 1.0, 1.0, profile, model.vocabulary, norms)
+        describe_group(judged.group, profile, now, clock, norms)
         describe_stream(judged.stream, clock, norms)
         _count_votes(judged, near, slots, slot)
-        judged.length, judged.names, judged.novelty = rough_log(len(terms) + 1.0), names, novelty
+        judged.length, judged.names = rough_log(len(terms) + 1.0), names
         judged.waited = rough_log(min(now - position, 2000) / 30 + 1)
         judged.head_start = rough_log(min(max(profile.first - position, 0), 2000) / 30 + 1)
         judged.is_cluster, judged.surprise = slot == CLUSTER, rough_log(max(surprise, 0.0) / 4 + 1) * (slot == CLUSTER)
     for i in range(count):
         _describe_rivals(evidence[:count], i)
         candidates[i].cosine = evidence[i].overlap.cosine
-        candidates[i].affinity = probability(evaluate(rules.networks[0].text, evidence[i : i + 1].view(np.float32)))
-        candidates[i].affinity *= 1 - rules.tuning[0].lone_word * rests_on_one_word(evidence[i].overlap)
-        candidates[i].affinity = min(candidates[i].affinity, most_affinity(evidence[i], rules.tuning[0]))
+        affinity = affinity_by(networks.text, networks.text_with_meaning, evidence[i : i + 1])
+        affinity *= 1 - tuning.lone_word * word_alone(evidence[i], tuning)
+        candidates[i].affinity = min(affinity, most_affinity(evidence[i], tuning))
+        profile = cluster if candidates[i].slot == CLUSTER else model.topics.profiles[candidates[i].slot]
+        candidates[i].doubt = doubt_of(model, evidence[i], terms, profile.arrivals[:0], position, profile, tuning)
     return count
 
 
@@ -158,11 +162,10 @@ def best_candidate(candidates: Array, standings: Array, least_match: float, tuni
     """The place of the likeliest of those that clear their thresholds, or NONE."""
     best, highest, scale = NONE, 0.0, affinity_scale(tuning, norms)
     for i in range(len(candidates)):
-        slot, affinity = candidates[i].slot, candidates[i].affinity
+        slot, affinity = candidates[i].slot, trusted(candidates[i])
         least = scale * (tuning.found if slot == CLUSTER else least_match)
         if slot != CLUSTER and standings[slot].state == RETIRED:
             least = min(scale * tuning.revive, tuning.most_revive)
-        claim = affinity * (tuning.novelty if slot == CLUSTER else 1.0)
-        if candidates[i].cosine > 0 and affinity > least and claim > highest:
-            best, highest = i, claim
+        if candidates[i].cosine > 0 and affinity > max(least, highest):
+            best, highest = i, affinity
     return best

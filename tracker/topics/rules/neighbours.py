@@ -4,13 +4,15 @@ import math
 
 import numpy as np
 
-from tracker.compiled import Array, step
+from tracker.compiled import Array, Record, step
 from tracker.compiled.prefetching import prefetch
 from tracker.compiled.stack import local_array
 from tracker.linalg.sparse import TERM, dot_marked, offer
-from tracker.topics.model.profile import LEADING_WORDS
-from tracker.topics.model.topics import Topics
-from tracker.topics.model.window import INDEXED_WORDS, NEIGHBOURS, Window, text_at, vector_of
+from tracker.sentences.vectors import MEANING_SIZE
+from tracker.topics.model.meanings import blended, cosine_between, same_signs
+from tracker.topics.model.profile import LEADING_WORDS, meanings_cosine
+from tracker.topics.model.topics import LIVE, Topics
+from tracker.topics.model.window import INDEXED_WORDS, NEIGHBOURS, Window, meaning_at, text_at, vector_of
 
 _CHAIN_STEPS = 30  # the latest texts looked at for each word, which bounds the cost in any window
 _MOST_TOUCHED = INDEXED_WORDS * _CHAIN_STEPS + 1
@@ -18,6 +20,9 @@ _FEW_TOPICS = 24  # of a word that leads more, only those in which it is heavy a
 _MOST_LISTS = 2 * INDEXED_WORDS + 1
 _WHOLE_UNIT = 2.0**18  # sums of whole numbers don't depend on the order of a list, which a restore changes
 _TOUCHED = 1e-9  # marks a tally as in use
+_BY_MEANING = 20  # texts that their signs put forward,
+_MEANING_REACH = 6000  # among so many of the latest
+_MOST_ROUGH = NEIGHBOURS + _BY_MEANING
 
 
 @step
@@ -56,20 +61,43 @@ def _measure_company(window: Window, terms: Array, position: int, company: Array
 
 
 @step
-def find_texts(window: Window, terms: Array, places: Array, position: int, near: Array, company: Array) -> int:
-    """Rank the indexed texts nearest to a marked vector in `near`, by their offsets from `position`.
+def _add_by_meaning(window: Window, meaning: Record, position: int, rough: Array, ranked: int) -> int:
+    """Add the texts whose meanings are nearest to the `ranked` ones. Returns how many there are then."""
+    found, count, least, bounds = local_array(_BY_MEANING, TERM), 0, MEANING_SIZE // 2, window.bounds[0]
+    for other in range(min(bounds.placed, position - 1), max(bounds.remembered, position - _MEANING_REACH) - 1, -1):
+        same = same_signs(meaning, meaning_at(window, other))
+        if same > least and meaning_at(window, other).scale and not text_at(window, other).is_copy:
+            count = offer(found, count, other - position, float(same))
+            least = int(found[count - 1].weight) if count == _BY_MEANING else least
+    total = ranked
+    for i in range(count):
+        is_new = True
+        for j in range(ranked):
+            is_new &= rough[j].index != found[i].index
+        rough[total].index = found[i].index
+        total += is_new
+    return total
+
+
+@step
+def find_texts(
+    window: Window, terms: Array, meaning: Record, places: Array, position: int, near: Array, company: Array
+) -> int:
+    """Rank the indexed texts nearest to a marked unit vector in `near`, by their offsets from `position`.
 
     For the first words, `company` gets the cosine of the other words to the last text that had that one, or -1.
     """
-    touched, rough = local_array(_MOST_TOUCHED, np.int32), local_array(NEIGHBOURS, TERM)
+    touched, rough = local_array(_MOST_TOUCHED, np.int32), local_array(_MOST_ROUGH, TERM)
     total, ranked, count = _tally_texts(window, terms, position, touched), 0, 0
     _measure_company(window, terms, position, company)
     least = np.float32(0)
     for i in range(total):
         product, window.tallies[touched[i]] = window.tallies[touched[i]], 0
         if product >= least:
-            ranked = offer(rough, ranked, -int(touched[i]), float(product))
+            ranked = offer(rough[:NEIGHBOURS], ranked, -int(touched[i]), float(product))
             least = rough[ranked - 1].weight if ranked == NEIGHBOURS else least
+    if meaning.scale:
+        ranked = _add_by_meaning(window, meaning, position, rough, ranked)
     for i in range(ranked):
         prefetch(window.texts, (position + rough[i].index) & (len(window.texts) - 1))
     for i in range(ranked):
@@ -77,7 +105,8 @@ def find_texts(window: Window, terms: Array, places: Array, position: int, near:
     for i in range(ranked):
         text = text_at(window, position + rough[i].index)
         if not text.replaced:
-            cosine = np.float32(dot_marked(places, terms, vector_of(window, text))[0])
+            by_meaning = cosine_between(meaning, meaning_at(window, position + rough[i].index))
+            cosine = np.float32(blended(dot_marked(places, terms, vector_of(window, text))[0], by_meaning))
             count = offer(near, count, int(rough[i].index), float(cosine))
     return count
 
@@ -110,4 +139,15 @@ def find_topics(topics: Topics, terms: Array, near: Array) -> int:
         if product >= least:
             count = offer(near, count, int(touched[i]), float(product))
             least = near[count - 1].weight if count == len(near) else least
+    return count
+
+
+@step
+def find_topics_by_meaning(topics: Topics, profile: Record, near: Array) -> int:
+    """Rank the live topics in `near`."""
+    count = 0
+    for slot in range(topics.counts[0].rows if profile.meaning_length else 0):
+        if topics.standings[slot].state == LIVE:
+            cosine = meanings_cosine(profile, topics.profiles[slot])
+            count = offer(near, count, slot, float(np.float32(cosine))) if cosine > 0 else count
     return count

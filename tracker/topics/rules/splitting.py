@@ -9,6 +9,7 @@ from tracker.compiled.layout import f4, record
 from tracker.compiled.stack import local_array
 from tracker.linalg.sparse import TERM
 from tracker.topics.model.profile import ARRIVALS, cohesion
+from tracker.topics.model.tables import NONE
 from tracker.topics.model.window import INDEXED_WORDS, Window, text_at, vector_of
 
 _SWEEPS = 4
@@ -91,6 +92,20 @@ def _solve_h(texts: Record, count: int, words: int, factors: Record) -> None:
 
 
 @step
+def _sum_residuals(texts: Record, count: int, words: int, wanted: int, factors: Record) -> None:
+    """Into the second row, for the texts that have the `wanted` word or for all. The newest count most."""
+    for word in range(words):
+        factors.h[1, word] = 0
+    for text in range(count):
+        explained, is_wanted = _product(texts, text, factors.h[0]), wanted == NONE
+        for i in range(texts.starts[text], texts.starts[text + 1]):
+            is_wanted |= texts.cells[i].index == wanted
+        for i in range(texts.starts[text], texts.starts[text + is_wanted]):
+            cell = texts.cells[i]
+            factors.h[1, cell.index] += max(cell.weight - explained * factors.h[0, cell.index], 0.0) / (1 + text / 10)
+
+
+@step
 def find_part(window: Window, profile: Record, places: Array, part: Array) -> int:
     """Factorise a topic's remembered texts, and list those of the row that is less like it. Returns how many."""
     texts, factors, count = local_array(1, _TEXTS)[0], local_array(1, _FACTORS)[0], 0
@@ -98,7 +113,7 @@ def find_part(window: Window, profile: Record, places: Array, part: Array) -> in
         count += 1
     words = _gather(window, profile.arrivals[:count], places, texts)
     for word in range(words):
-        factors.usual[word] = factors.h[0, word] = factors.h[1, word] = 0
+        factors.usual[word] = factors.h[0, word] = 0
     for i in range(profile.length):
         if places[profile.terms[i].index]:
             place = places[profile.terms[i].index] - 1
@@ -107,12 +122,12 @@ def find_part(window: Window, profile: Record, places: Array, part: Array) -> in
         places[texts.words[word]] = 0
     _scale_to_unit(factors.h[0], words)
 
-    # The second row starts as what the topic leaves unexplained of its texts, the newest most.
-    for text in range(count):
-        explained, newness = _product(texts, text, factors.h[0]), 1 / (1 + text / 4)
-        for i in range(texts.starts[text], texts.starts[text + 1]):
-            cell = texts.cells[i]
-            factors.h[1, cell.index] += newness * max(cell.weight - explained * factors.h[0, cell.index], 0.0)
+    # The second row starts as what the topic leaves unexplained of the texts that have its least explained word.
+    _sum_residuals(texts, count, words, NONE, factors)
+    worst = 0
+    for word in range(words):
+        worst = word if factors.h[1, word] > factors.h[1, worst] else worst
+    _sum_residuals(texts, count, words, worst, factors)
     _scale_to_unit(factors.h[1], words)
     for _ in range(_SWEEPS):
         _solve_w(texts, count, words, factors)

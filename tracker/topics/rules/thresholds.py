@@ -17,7 +17,7 @@ def affinity_scale(tuning: Record, norms: Record) -> float:
 @step
 def least_surprise(tuning: Record, norms: Record) -> float:
     """For a birth. Where sure births are frequent, few of the others can be false."""
-    return float(tuning.surprise - tuning.ease * math.log(1 + norms.births / 3))
+    return float(max(tuning.surprise - tuning.ease * math.log(1 + norms.births / 3), tuning.least_surprise))
 
 
 @step
@@ -29,6 +29,12 @@ def emergence_threshold(settings: Record, tuning: Record, norms: Record) -> floa
 
 
 @step
+def own_cosine(texts: float, cohesion: float) -> float:
+    """The cosine that its noise leaves a sample of a story to the whole story."""
+    return math.sqrt(texts * cohesion / (1 + max(texts - 1, 0.0) * cohesion))
+
+
+@step
 def least_separation(settings: Record, tuning: Record, texts: float, cohesion: float) -> float:
     """T_Δ: the least cosine distance from any mixture of the topics, for so many texts with this mean cosine.
 
@@ -36,7 +42,7 @@ def least_separation(settings: Record, tuning: Record, texts: float, cohesion: f
     """
     if settings.separation_threshold:
         return float(settings.separation_threshold)
-    return float(1 - min(tuning.known * math.sqrt(texts * cohesion / (1 + (texts - 1) * cohesion)), tuning.most_known))
+    return float(1 - min(tuning.known * own_cosine(texts, cohesion), tuning.most_known))
 
 
 @step

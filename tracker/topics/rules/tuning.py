@@ -29,26 +29,37 @@ class Tuning(NamedTuple):
 
     usual_affinity: float = 0.6
     adaptation: float = 0.55  # the power with which they follow it
-    match: float = 0.6  # of a text to a live topic
-    revive: float = 0.68  # to a retired one
-    novelty: float = 1.15  # what a cluster's affinity counts against a topic's
+    match: float = 0.52  # of a text to a live topic
+    revive: float = 0.62  # to a retired one
     most_revive: float = 0.7  # however high that mean is
-    found: float = 0.33  # to a cluster of the emerging set
-    second_chance: float = 0.38  # to a topic, as it leaves the window
-    lone_word: float = 0.55  # the discount on a match that rests on one word
+    found: float = 0.28  # to a cluster of the emerging set
+    second_chance: float = 0.27  # to a topic, as it leaves the window
+    stay: float = 0.23  # in its own topic then
+    lone_word: float = 0.55  # the discount on a match that rests on one word,
+    lone_name: float = 0.75  # and on one that rests on a standing name:
+    clumping: float = 1.25  # one whose texts clump less than this,
+    usualness: float = 0.5  # and that comes at this share of the topic's pace or more,
+    depth: float = 0.43  # where the other words' cosine has a root below this
+    backing: float = 0.6  # the mean cosine of meanings that lifts both discounts
+    other_name: float = 0.8  # the discount where each side has a name of its own,
+    same_words: float = 0.3  # and their words have a cosine above this
+    lift: float = 1.6  # the mean cosine, against that by chance, below which a match is vague
+    tight: float = 0.45  # unless it is this part of the cosine to a nearest neighbour, as with few subjects
     trust: float = 1.0  # scales the most affinity that a text's plain cosines allow
     sure: float = 0.85  # above this, it needs no second look
-    merge: float = 0.88  # between two topics
-    merge_cosine: float = 0.45  # that they need too, whatever the network says; a cluster needs half
-    hand_over: float = 0.68  # of a new cluster to a topic
-    split: float = 0.55  # below this, two parts of a topic are two stories
+    merge: float = 0.92  # between two topics
+    likeness: float = 0.66  # their cosine, against that of two samples of one story; a cluster needs it too
+    hand_over: float = 0.73  # of a new cluster to a topic,
+    close_hand_over: float = 0.3  # and of one that lies within T_Δ
+    split: float = 0.35  # below this, two parts of a topic are two stories
     theme: float = 0.42  # of a topic to a theme, or to another topic
     theme_merge: float = 0.35
-    leave_theme: float = 0.12
+    leave_theme: float = 0.22
     cohesion: float = 1.0  # 1 - T_E, against the cosine of a text's farthest neighbour
     surprise: float = 11.0  # that a birth needs where nothing happens,
-    ease: float = 6.0  # less this for each factor of e in the count of recent births
-    starting_surprise: float = 0.0  # the starting set's topics are no news, so they need little
+    ease: float = 6.0  # less this for each factor of e in the count of recent births,
+    least_surprise: float = 2.0  # but at least this
+    starting_surprise: float = 1.0  # the starting set's topics are no news, so they need little
     starting_cosine: float = 0.9  # of a match in its rehearsal, against that to a text's nearest neighbour
     known: float = 0.92  # 1 - T_Δ, against the cosine that a cluster's noise leaves it to its own story,
     most_known: float = 0.83  # and at most
@@ -83,15 +94,20 @@ SETTINGS = record(
     max_vocabulary=i8,
 )
 
+
+def _by_words(evidence: np.dtype[Any]) -> list[str]:
+    return [path for path in paths(evidence) if not path.startswith("meaning.")]
+
+
 # What each network is given, and the widths of its hidden layers.
 NETWORK_SHAPES = {
-    "word": (WORD_EVIDENCE, 16, 8),
-    "text": (TEXT_EVIDENCE, 48, 16),
-    "kin": (KIN_EVIDENCE, 48, 16),
+    "word": (paths(WORD_EVIDENCE), 16, 8),
+    "text": (_by_words(TEXT_EVIDENCE), 32, 16),
+    "kin": (_by_words(KIN_EVIDENCE), 48, 16),
+    "text_with_meaning": (paths(TEXT_EVIDENCE), 48, 16),
+    "kin_with_meaning": (paths(KIN_EVIDENCE), 48, 16),
 }
-NETWORKS = record(
-    **{name: network_type(len(paths(inputs)), *widths) for name, (inputs, *widths) in NETWORK_SHAPES.items()}
-)
+NETWORKS = record(**{name: network_type(len(inputs), *widths) for name, (inputs, *widths) in NETWORK_SHAPES.items()})
 
 
 class Rules(NamedTuple):
@@ -131,9 +147,9 @@ def shipped() -> Fitted:
 def read_networks(path: Path) -> Array:
     """The file names each input, so one that it lacks has no weight until the networks are fitted again."""
     networks, saved = np.zeros(1, NETWORKS), msgspec.json.decode(path.read_bytes())
-    for name, (evidence, *_) in NETWORK_SHAPES.items():
+    for name, (names, *_) in NETWORK_SHAPES.items():
         network, inputs = networks[name], saved[name].pop("inputs")
-        for row, path_of_input in enumerate(paths(evidence)):
+        for row, path_of_input in enumerate(names):
             if path_of_input in inputs:
                 network["direct"][0, row], *network["first"][0, row] = inputs[path_of_input]
         for part, values in saved[name].items():
@@ -146,9 +162,9 @@ def write_networks(networks: Array, path: Path) -> None:
         return values.astype(float).round(4).tolist()
 
     saved = {}
-    for name, (evidence, *_) in NETWORK_SHAPES.items():
+    for name, (names, *_) in NETWORK_SHAPES.items():
         network = networks[name][0]
         rows = short(np.column_stack([network["direct"], network["first"]]))
         parts = {part: short(network[part]) for part in network.dtype.names if part not in ("direct", "first")}
-        saved[name] = {"inputs": dict(zip(paths(evidence), rows, strict=True))} | parts
+        saved[name] = {"inputs": dict(zip(names, rows, strict=True))} | parts
     path.write_bytes(msgspec.json.encode(saved).replace(b'],"', b'],\n"').replace(b"],[", b"],\n[") + b"\n")

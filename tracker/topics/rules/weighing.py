@@ -25,12 +25,24 @@ WORD_EVIDENCE = record(
     capitals=f4,  # the share of its uses that are capitalised,
     cased=f4,  # and how well that is known
     burst=f4,  # its latest rate against its usual one
+    clumping=f4,
     gap=f4,  # since its last text, against its usual gap
     company=f4,  # against the stream's
     company_samples=f4,
     stream_capitals=f4,
     stream_nearest=f4,
 )
+
+
+@step
+def word_burst(word: Record, texts: float) -> float:
+    return rough_log((word.lately + 0.5) / (word_rate(word, texts) * min(texts, LATELY_TEXTS) + 1))
+
+
+@step
+def word_clumping(word: Record, texts: float) -> float:
+    """The logarithm of how much closer together its texts have come than by chance. An event's name has much."""
+    return rough_log((word.crowd + 0.3) / (word_rate(word, texts) * min(texts, LATELY_TEXTS) + 0.3))
 
 
 @step
@@ -41,7 +53,8 @@ def describe_word(evidence: Record, word: Record, texts: float, norms: Record) -
     evidence.log_rarity, evidence.texts = rough_log(evidence.rarity + 0.1), rough_log(min(word.texts + 0.5, 100.0))
     evidence.usual_uses = rough_log((word.uses + 1) / (word.texts + 1))
     evidence.capitals, evidence.cased = capital_share(word), 1 / (word.cased + 1)
-    evidence.burst = rough_log((word.lately + 0.5) / (rate * min(texts, LATELY_TEXTS) + 1))
+    evidence.burst = word_burst(word, texts)
+    evidence.clumping = word_clumping(word, texts)
     evidence.gap = rough_log(min(word.gap * rate, 4.0) + 0.01)
     usual = norms.company + 0.01
     evidence.company = rough_log((word.company * word.company_samples / usual + 2) / (word.company_samples + 2))

@@ -6,14 +6,15 @@ import numpy as np
 
 from tracker.compiled import Array, Record, step
 from tracker.compiled.stack import local_array
-from tracker.linalg.sparse import TERM, mark, unmark
+from tracker.linalg.sparse import TERM, copy_terms, dot_marked, mark, normalise, unmark
 from tracker.topics.model import Model
-from tracker.topics.model.profile import PROFILE, cosine_to, terms_of, tidy
+from tracker.topics.model.meanings import MEANING, point_along
+from tracker.topics.model.profile import PROFILE, PROFILE_WORDS, terms_of, tidy
 from tracker.topics.model.tables import NONE
-from tracker.topics.model.topics import LIVE, add_row, refresh
-from tracker.topics.model.window import NEIGHBOURS, text_at, topic_at, vector_of
+from tracker.topics.model.topics import LIVE, WHOLE, add_row, refresh
+from tracker.topics.model.window import NEIGHBOURS, text_at, topic_at
 from tracker.topics.reporting.output import EMERGED, LOW, Output, add_notice
-from tracker.topics.rules.fitting import FIT, fit_mixture, fit_one
+from tracker.topics.rules.fitting import FIT, cosine_at, fit_mixture, fit_one
 from tracker.topics.rules.kinship import Group
 from tracker.topics.rules.matching import CANDIDATE
 from tracker.topics.rules.neighbours import find_texts
@@ -25,6 +26,8 @@ from tracker.topics.steps.membership import assign, sum_texts, teach, uncount
 from tracker.topics.steps.states import announce_revival, keep_within_limit, wake
 from tracker.topics.steps.themes import regroup
 
+_TELLING_WORDS = 5
+
 
 @step
 def _move_texts(model: Model, output: Output, members: Array, like: Record, slot: int) -> None:
@@ -34,18 +37,23 @@ def _move_texts(model: Model, output: Output, members: Array, like: Record, slot
         if topic_at(model.window, members[i]) == slot:
             teach(model, members[i], slot, 1)
         else:
-            terms = vector_of(model.window, text_at(model.window, members[i]))
-            fit_one(fit, slot, cosine_to(like, terms, model.vocabulary.places))
+            fit_one(fit, slot, cosine_at(model, members[i], like))
             assign(model, output, members[i], fit, uncount(model, members[i]))
 
 
 @step
 def adopt_neighbours(model: Model, rules: Rules, output: Output, slot: int) -> None:
     """Offer a new or revived topic to the texts of the window that are nearest to it."""
-    window, places, terms = model.window, model.vocabulary.places, terms_of(model.topics.profiles[slot])
+    window, places, profile = model.window, model.vocabulary.places, model.topics.profiles[slot]
+    terms, meaning = local_array(PROFILE_WORDS, TERM)[: profile.length], local_array(1, MEANING)[0]
+    copy_terms(terms_of(profile), terms)
+    normalise(terms)
+    meaning.scale = 0
+    if profile.meaning_length:
+        point_along(meaning, profile.meaning)
     near, now = local_array(NEIGHBOURS, TERM), window.bounds[0].placed
     mark(places, terms)
-    count = find_texts(window, terms, places, now, near, local_array(1, np.float32)[:0])
+    count = find_texts(window, terms, meaning, places, now, near, local_array(1, np.float32)[:0])
     unmark(places, terms)
     for i in range(count):
         position = now + near[i].index
@@ -85,10 +93,20 @@ def _was_held_back(model: Model, members: Array) -> bool:
 
 
 @step
+def _was_merged_into(model: Model, summed: Record, slot: int) -> bool:
+    """Whether a user has made this topic of several subjects, and a tidy cluster is on one of them."""
+    leading, places = terms_of(summed)[:_TELLING_WORDS], model.vocabulary.places
+    mark(places, leading)
+    shared = dot_marked(places, leading, terms_of(model.topics.profiles[slot]))[1]
+    unmark(places, leading)
+    return bool(model.topics.details[slot].pinned == WHOLE and shared >= 0.8 * len(leading))
+
+
+@step
 def settle_cluster(
     model: Model, rules: Rules, output: Output, members: Array, parent: int, spread: float, surprise: float
 ) -> None:
-    """Give a cluster to its close kin, or to the likeliest topic if it fails T_Δ, or else make it a topic.
+    """Give a cluster to its close kin, or make it a topic if it passes T_Δ. One that does neither may stay as it is.
 
     Its texts teach no topic now. They are of the emerging set, or were parted from a `parent`.
     """
@@ -98,18 +116,21 @@ def settle_cluster(
     tidy(summed, math.inf)
     count = find_kin(model, Group(summed, NONE), False, kin)
     best = closest_kin(model, rules, output.trace, Group(summed, NONE), kin[:count])
-    least_affinity, separation = tuning.hand_over, 1.0
+    separation = 1.0
     if count:
         fit_mixture(fit, model.topics, model.vocabulary.places, kin[:count], 0)
-        separation = 1 - math.sqrt(1 - fit.distance * fit.distance)
+        separation = 1 - math.sqrt(1 - fit.distance * fit.distance) * (1 - kin[0].doubt)
     threshold = least_separation(settings, tuning, summed.mass, 1 - spread)
-    if separation > threshold and (
-        best == NONE or not is_one_story(kin[best], least_affinity, tuning.merge_cosine / 2, settings)
-    ):
-        parent = kin[0].slot if count and _was_held_back(model, members) else parent
-        found_topic(model, rules, output, members, summed, parent, (spread, separation, threshold, surprise))
-        norms.births += surprise > tuning.surprise
-        return
+    if count and _was_merged_into(model, summed, int(kin[0].slot)):
+        best = 0
+    elif best == NONE or not is_one_story(model, rules, summed, kin[best], tuning.hand_over):
+        if best == NONE or separation > threshold:
+            parent = kin[0].slot if count and _was_held_back(model, members) else parent
+            found_topic(model, rules, output, members, summed, parent, (spread, separation, threshold, surprise))
+            norms.births += surprise > tuning.surprise
+            return
+        if parent == NONE and not is_one_story(model, rules, summed, kin[best], tuning.close_hand_over):
+            return  # near in its words alone, as two stories from one city are: that is how a topic becomes a bucket
     slot = int(kin[best].slot)
     is_back = wake(model, slot)
     _move_texts(model, output, members, model.topics.profiles[slot], slot)

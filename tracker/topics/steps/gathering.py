@@ -6,12 +6,12 @@ from tracker.compiled import Array, Record, step
 from tracker.compiled.stack import local_array
 from tracker.topics.alarms.subjects import is_departure
 from tracker.topics.model import Model
-from tracker.topics.model.profile import cohesion, cosine_to, tidy
+from tracker.topics.model.profile import cohesion, tidy
 from tracker.topics.model.tables import NONE
 from tracker.topics.model.topics import LIVE, WHOLE
-from tracker.topics.model.window import text_at, topic_at, vector_of
+from tracker.topics.model.window import text_at, topic_at
 from tracker.topics.reporting.output import Output
-from tracker.topics.rules.fitting import FIT, fit_one
+from tracker.topics.rules.fitting import FIT, cosine_at, fit_one
 from tracker.topics.rules.kinship import Group
 from tracker.topics.rules.matching import CANDIDATE
 from tracker.topics.rules.thresholds import least_separation
@@ -26,7 +26,7 @@ _LED_COSINE = 0.6  # of the usual, which such a topic, or one that a user merged
 
 @step
 def _cosine_to_others(model: Model, profile: Record, position: int, is_member: bool) -> float:
-    cosine = cosine_to(profile, vector_of(model.window, text_at(model.window, position)), model.vocabulary.places)
+    cosine = cosine_at(model, position, profile)
     product = cosine * math.sqrt(profile.square)
     return max(product - 1, 0.0) / math.sqrt(max(profile.square - 2 * product + 1, 1.0)) if is_member else cosine
 
@@ -45,7 +45,7 @@ def may_join(model: Model, tuning: Record, position: int, profile: Record, is_me
 @step
 def move_text(model: Model, output: Output, position: int, slot: int) -> None:
     text, fit = text_at(model.window, position), local_array(1, FIT)[0]
-    fit_one(fit, slot, cosine_to(model.topics.profiles[slot], vector_of(model.window, text), model.vocabulary.places))
+    fit_one(fit, slot, cosine_at(model, position, model.topics.profiles[slot]))
     assign(model, output, position, fit, release(model, position))
     text.affinity = 1  # it needs no last look
 

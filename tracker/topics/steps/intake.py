@@ -7,18 +7,22 @@ import numpy as np
 from tracker.compiled import Array, Record, step
 from tracker.compiled.prefetching import prefetch
 from tracker.compiled.stack import local_array
-from tracker.linalg.sparse import mark, normalise, offer, sort_largest, unmark
+from tracker.linalg.sparse import dot_marked, mark, normalise, offer, sort_largest, unmark
+from tracker.sentences.vectors import MEANING_SIZE
 from tracker.text.hashing import first_place
 from tracker.topics.batch import Batch, tokens_of
 from tracker.topics.model import Model
 from tracker.topics.model.clock import read_clock
-from tracker.topics.model.forms import SAMPLE_TOKENS, sample_of
-from tracker.topics.model.norms import sample_rate
+from tracker.topics.model.forms import SAMPLE_TOKENS, sample_of, word_mark
+from tracker.topics.model.meanings import blank, centre, cosine_between
+from tracker.topics.model.norms import add_meaning, add_random_pair, sample_rate
+from tracker.topics.model.tables import NONE
 from tracker.topics.model.vocabulary import (
     Vocabulary,
     count_text,
     count_word,
     note_company,
+    note_partner,
     note_source,
     note_spelling,
     word_slot,
@@ -31,6 +35,7 @@ from tracker.topics.model.window import (
     append_text,
     file_by_key,
     index_words,
+    meaning_at,
     shorten,
     text_at,
     vector_of,
@@ -43,6 +48,7 @@ from tracker.topics.rules.weighing import WORD_EVIDENCE, describe_word, word_wei
 from tracker.topics.steps.membership import release
 
 _TITLE_CASE = 0.75  # the share of capitalised words above which a text's capitals say nothing
+_SCATTER = 1_000_003  # a prime, which picks an earlier text as good as at random
 
 
 @step
@@ -52,6 +58,13 @@ def _fingerprint(tokens: Array, lexicon: Array, author: np.uint64) -> np.uint64:
     for i in range(len(tokens)):
         fingerprint += lexicon[tokens[i].entry].word
     return fingerprint
+
+
+@step
+def _joined_mark(tokens: Array, lexicon: Array, second: int, side: int) -> int:
+    """Of the token `second`, or with a `side` of -1 of the one before it, if those two are joined."""
+    is_joined = 0 < second < len(tokens) and tokens[second].joined
+    return word_mark(lexicon[tokens[second + side].entry].word) if is_joined else NONE
 
 
 @step
@@ -77,6 +90,9 @@ def _count_uses(vocabulary: Vocabulary, tokens: Array, lexicon: Array, text: Rec
         if not places[slot]:
             terms[length].index, terms[length].weight, places[slot], length = slot, 0, length + 1, length + 1
             note_spelling(vocabulary.words[slot], vocabulary.spellings[slot], lexicon[token.entry], is_telling)
+            if not text.is_copy:
+                before, after = _joined_mark(tokens, lexicon, order, -1), _joined_mark(tokens, lexicon, order + 1, 0)
+                note_partner(vocabulary.words[slot], before, after)
         terms[places[slot] - 1].weight += 1
     unmark(places, terms[:length])
     return length
@@ -99,8 +115,14 @@ def take_in(model: Model, settings: Record, batch: Batch, i: int) -> Record:
         text.is_copy = text_at(window, edited).is_copy  # sent again, it takes its own place
 
     shorten(window, text, _count_uses(vocabulary, tokens, batch.lexicon, text, vector_of(window, text)))
-    terms, totals = vector_of(window, text), vocabulary.totals[0]
+    terms, totals, meaning = vector_of(window, text), vocabulary.totals[0], meaning_at(window, position)
+    if len(window.meanings) > 1:
+        blank(meaning)
+    for j in range(MEANING_SIZE if len(batch.meanings) else 0):
+        meaning.parts[j] = batch.meanings[i, j]
     if len(terms) and not text.is_copy:
+        if len(batch.meanings):
+            add_meaning(model.norms[0], meaning.parts)
         count_text(totals, text.author)
         for j in range(len(terms)):
             word = vocabulary.words[terms[j].index]
@@ -140,17 +162,23 @@ def locate(model: Model, rules: Rules, trace: Trace, position: int) -> None:
     distinct = int(text.length)
     shorten(window, text, weigh_words(model, rules, words, vector_of(window, text), trace, position))
     terms, company = vector_of(window, text), local_array(INDEXED_WORDS, np.float32)
+    meaning = meaning_at(window, position)
+    if len(window.meanings) > 1:
+        centre(meaning.parts, norms.usual_meaning, meaning)
     mark(places, terms)
-    text.neighbours = find_texts(window, terms, places, position, text.near, company[: len(terms)])
+    text.neighbours = find_texts(window, terms, meaning, places, position, text.near, company[: len(terms)])
+    earlier = position - window.bounds[0].remembered
+    if earlier and not text.is_copy:
+        other = position - 1 - position * _SCATTER % earlier
+        by_words = dot_marked(places, terms, vector_of(window, text_at(window, other)))[0]
+        add_random_pair(norms, by_words, cosine_between(meaning, meaning_at(window, other)))
     unmark(places, terms)
     index_words(window, position)
     if text.is_copy or text.replaced:
         return
     for i in range(text.neighbours):
-        other = text_at(window, position + text.near[i].index)
-        other.neighbours = offer(
-            other.near, int(other.neighbours), -int(text.near[i].index), float(text.near[i].weight)
-        )
+        near = text_at(window, position + text.near[i].index)
+        near.neighbours = offer(near.near, int(near.neighbours), -int(text.near[i].index), float(text.near[i].weight))
     for i in range(min(len(terms), INDEXED_WORDS)):
         if company[i] >= 0:
             note_company(words[terms[i].index], float(company[i]))

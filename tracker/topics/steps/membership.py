@@ -10,7 +10,16 @@ from tracker.topics.model import Model
 from tracker.topics.model.profile import clear, count_text
 from tracker.topics.model.tables import NONE
 from tracker.topics.model.topics import widen_lifetime
-from tracker.topics.model.window import ADOPTED, EMERGING, TEXT_WORDS, set_topic, text_at, topic_at, vector_of
+from tracker.topics.model.window import (
+    ADOPTED,
+    EMERGING,
+    TEXT_WORDS,
+    meaning_at,
+    set_topic,
+    text_at,
+    topic_at,
+    vector_of,
+)
 from tracker.topics.reporting.examples import offer_example, withdraw_example
 from tracker.topics.reporting.output import Output, add_placement
 from tracker.topics.rules.splitting import strained
@@ -32,7 +41,8 @@ def _count_in(model: Model, profile: Record, position: int, bits: np.uint64, sig
     for i in range(len(terms)):
         chosen[count].index, chosen[count].weight = terms[i].index, terms[i].weight
         count += int(bits >> np.uint64(i) & np.uint64(1))
-    count_text(profile, chosen[:count], position, text.elapsed, sign, model.vocabulary.places)
+    meaning = meaning_at(model.window, position)
+    count_text(profile, chosen[:count], meaning, position, text.elapsed, sign, model.vocabulary.places)
 
 
 @step

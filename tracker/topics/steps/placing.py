@@ -14,7 +14,7 @@ from tracker.topics.reporting.history import FIRST_ASSIGNMENT
 from tracker.topics.reporting.output import Output, add_placement
 from tracker.topics.rules.emerging import CLUSTER_TEXTS, find_cluster, surprise_of
 from tracker.topics.rules.fitting import FIT, fit_mixture, fit_one
-from tracker.topics.rules.matching import CANDIDATE, CANDIDATES, CLUSTER, best_candidate
+from tracker.topics.rules.matching import CANDIDATE, CANDIDATES, CLUSTER, best_candidate, trusted
 from tracker.topics.rules.thresholds import emergence_threshold, least_surprise
 from tracker.topics.rules.tuning import Rules
 from tracker.topics.steps.births import adopt_neighbours, settle_cluster
@@ -55,7 +55,7 @@ def place(model: Model, rules: Rules, output: Output, position: int) -> None:
             window, model.vocabulary.places, position, settings.min_support, most_spread, members
         )
     if size:
-        surprise = surprise_of(window, model.vocabulary, members[:size])
+        surprise = surprise_of(model, members[:size])
     needed = tuning.starting_surprise if output.progress[0].is_silent else least_surprise(tuning, norms)
     may_found = size > 0 and surprise >= needed
     sum_texts(model, members[1 : size if may_found else 1], cluster)
@@ -67,7 +67,7 @@ def place(model: Model, rules: Rules, output: Output, position: int) -> None:
         candidates[i].affinity *= candidates[i].cosine >= tuning.starting_cosine * norms.nearest
     best = best_candidate(candidates[:count], model.topics.standings, tuning.match, tuning, norms)
     slot, nearest = NONE if best == NONE else int(candidates[best].slot), _note_norms(norms, candidates[:count])
-    text.affinity = 0 if best == NONE else candidates[best].affinity
+    text.affinity = 0 if best == NONE else trusted(candidates[best])
     if slot >= 0:
         fit_mixture(fit, model.topics, model.vocabulary.places, candidates[:count], best)
     else:

@@ -5,7 +5,7 @@ import numpy as np
 from tracker.compiled import Record, step
 from tracker.compiled.stack import local_array
 from tracker.topics.model import Model
-from tracker.topics.model.profile import ARRIVALS, PROFILE, clear, cohesion, pool, terms_of
+from tracker.topics.model.profile import ARRIVALS, PROFILE, cohesion, pool, terms_of
 from tracker.topics.model.tables import NONE
 from tracker.topics.model.topics import FREE, WHOLE, refresh
 from tracker.topics.reporting.keywords import keywords_have_moved
@@ -39,7 +39,7 @@ def merge_with_kin(model: Model, rules: Rules, output: Output, slot: int) -> int
     for _ in range(MERGES_AT_ONCE):
         own = Group(model.topics.profiles[slot], slot)
         best = closest_kin(model, rules, output.trace, own, kin[: find_kin(model, own, False, kin)])
-        if best == NONE or not is_one_story(kin[best], tuning.merge, tuning.merge_cosine, rules.settings[0]):
+        if best == NONE or not is_one_story(model, rules, own.profile, kin[best], tuning.merge):
             break
         kept, gone = kept_and_gone(model.topics.details, slot, int(kin[best].slot))
         if model.topics.details[gone].pinned != FREE:
@@ -59,16 +59,17 @@ def _split(model: Model, rules: Rules, output: Output, slot: int) -> None:
     count = find_part(model.window, profile, places, members) if profile.count >= 2 * support + 2 else 0
     if not support <= count <= profile.count - support or members[support - 1] < model.window.bounds[0].oldest:
         return
-    part, rest = local_array(1, PROFILE)[0], local_array(1, PROFILE)[0]
+    parts = local_array(2, PROFILE)
+    parts[1] = profile
+    part, rest = parts[0], parts[1]
     sum_texts(model, members[:count], part)
-    clear(rest)
-    pool(rest, profile, 1, places)
     pool(rest, part, -1, places)
     spread = max(1 - cohesion(part), 0.0)
-    surprise = surprise_of(model.window, model.vocabulary, members[: min(count, CLUSTER_TEXTS)])
+    surprise = surprise_of(model, members[: min(count, CLUSTER_TEXTS)])
     if spread > emergence_threshold(settings, tuning, norms) or surprise < least_surprise(tuning, norms):
         return
-    if judge_kin(model, rules, output.trace, Group(part, NONE), Group(rest, slot), 0.0, True) < tuning.split:
+    affinity, doubt = judge_kin(model, rules, output.trace, Group(part, NONE), Group(rest, slot), 0.0, True)
+    if affinity * (1 - doubt) < tuning.split:
         for i in range(count):
             teach(model, members[i], slot, -1)
         settle_cluster(model, rules, output, members[:count], slot, spread, surprise)

@@ -3,13 +3,12 @@
 from tracker.compiled import Array, step
 from tracker.compiled.stack import local_array
 from tracker.topics.model import Model
-from tracker.topics.model.profile import cosine_to
 from tracker.topics.model.tables import NONE
 from tracker.topics.model.topics import LIVE, add_row, refresh
 from tracker.topics.model.window import ADOPTED, text_at, topic_at, vector_of
 from tracker.topics.reporting.examples import offer_example
 from tracker.topics.reporting.output import EMERGED, LOW, Output, add_notice, add_placement
-from tracker.topics.rules.fitting import FIT, fit_one
+from tracker.topics.rules.fitting import FIT, cosine_at, fit_one
 from tracker.topics.rules.tuning import Rules
 from tracker.topics.steps.looks import look_again
 from tracker.topics.steps.membership import count
@@ -18,9 +17,9 @@ from tracker.topics.steps.themes import regroup
 
 @step
 def _tell_seated(model: Model, output: Output, position: int, slot: int) -> None:
-    text, profile, places = text_at(model.window, position), model.topics.profiles[slot], model.vocabulary.places
+    text = text_at(model.window, position)
     terms, fit = vector_of(model.window, text), local_array(1, FIT)[0]
-    fit_one(fit, slot, cosine_to(profile, terms, places))
+    fit_one(fit, slot, cosine_at(model, position, model.topics.profiles[slot]))
     text.status = ADOPTED
     offer_example(model.topics.details[slot], position, terms, model.vocabulary.words, fit.weights[0])
     add_placement(model, output, position, NONE, fit)

@@ -7,7 +7,7 @@ from tracker.topics.model.incidents import pool_incidents
 from tracker.topics.model.profile import pool
 from tracker.topics.model.tables import NONE
 from tracker.topics.model.topics import GONE, LIVE, RETIRED, refresh, set_state, widen_lifetime
-from tracker.topics.model.window import replace_topic
+from tracker.topics.model.window import replace_topic, text_at, topic_at
 from tracker.topics.reporting.examples import let_examples_go
 from tracker.topics.reporting.output import FADED, LOW, MERGED, REVIVED, Output, add_notice
 from tracker.topics.rules.pruning import weakest
@@ -32,7 +32,10 @@ def forget(model: Model, output: Output, slot: int) -> None:
     """Only for a retired topic. Nobody is told, unless that ends a theme."""
     leave_theme(model, output, slot)
     _enter(model, slot, GONE)
-    replace_topic(model.window, slot, NONE)
+    window = model.window
+    for position in range(window.bounds[0].oldest, window.bounds[0].placed + 1):
+        text_at(window, position).replaced |= topic_at(window, position) == slot  # its assignment stands
+    replace_topic(window, slot, NONE)
 
 
 @step

@@ -5,7 +5,7 @@ import numpy as np
 from tracker.compiled import step
 from tracker.compiled.stack import local_array
 from tracker.topics.model import Model
-from tracker.topics.model.profile import PROFILE, clear, pool
+from tracker.topics.model.profile import PROFILE, pool, take_out
 from tracker.topics.model.tables import NONE
 from tracker.topics.model.topics import GONE, THEME, TOLD_WORDS, Topics, add_row, refresh
 from tracker.topics.reporting.keywords import write_keywords
@@ -42,14 +42,12 @@ def leave_theme(model: Model, output: Output, slot: int) -> None:
         return
     topics.standings[slot].theme = NONE
     topics.details[theme].members -= 1
-    clear(topics.profiles[theme])
-    for other in range(topics.counts[0].rows):
-        if _is_member(model, other, theme):
-            pool(topics.profiles[theme], topics.profiles[other], 1, model.vocabulary.places)
-            if topics.details[theme].members == 1:
+    take_out(topics.profiles[theme], topics.profiles[slot], model.vocabulary.places)
+    if topics.details[theme].members == 1:
+        for other in range(topics.counts[0].rows):
+            if _is_member(model, other, theme):
                 topics.standings[other].theme = NONE
                 _tell(model, output, other)
-    if topics.details[theme].members == 1:
         topics.standings[theme].state = GONE
 
 
@@ -107,12 +105,10 @@ def _review_theme(model: Model, rules: Rules, output: Output, theme: int) -> Non
 
 @step
 def _affinity_at_home(model: Model, rules: Rules, output: Output, own: Group, theme: int, rival: float) -> float:
-    rest = local_array(1, PROFILE)[0]
-    clear(rest)
-    for slot in range(model.topics.counts[0].rows):
-        if _is_member(model, slot, theme) and slot != own.slot:
-            pool(rest, model.topics.profiles[slot], 1, model.vocabulary.places)
-    return judge_kin(model, rules, output.trace, own, Group(rest, theme), rival, False)
+    rest = local_array(1, PROFILE)
+    rest[0] = model.topics.profiles[theme]
+    take_out(rest[0], own.profile, model.vocabulary.places)
+    return judge_kin(model, rules, output.trace, own, Group(rest[0], theme), rival, False)[0]
 
 
 @step
