@@ -44,9 +44,9 @@ def test_a_frozen_instance_is_replaced_and_then_fenced(deployment):
     with deployment.running(BUSY | {"kafka.batch_size": 100}) as successor:
         wait_until(lambda: successor.metric("tracker_records_total") > 100)
         frozen.process.send_signal(signal.SIGCONT)
-        frozen.wait_for("standby")
+        # Not later: on a busy machine the successor's short session may end, and the work come back.
+        wait_until(lambda: frozen.state() == "standby" and frozen.metric("tracker_streams") == 0)
         deployment.catch_up()
-        assert frozen.metric("tracker_streams") == 0
         frozen.stop()
     deployment.assert_equals_replay(texts)
 
