@@ -32,7 +32,7 @@ class Tuning(NamedTuple):
     match: float = 0.52  # of a text to a live topic
     revive: float = 0.62  # to a retired one
     most_revive: float = 0.7  # however high that mean is
-    found: float = 0.28  # to a cluster of the emerging set
+    found: float = 0.22  # to a cluster of the emerging set
     second_chance: float = 0.27  # to a topic, as it leaves the window
     stay: float = 0.23  # in its own topic then
     lone_word: float = 0.55  # the discount on a match that rests on one word,
@@ -42,17 +42,17 @@ class Tuning(NamedTuple):
     depth: float = 0.43  # where the other words' cosine has a root below this
     backing: float = 0.6  # the mean cosine of meanings that lifts both discounts
     other_name: float = 0.8  # the discount where each side has a name of its own,
-    same_words: float = 0.3  # and their words have a cosine above this
+    same_words: float = 0.4  # and their words have a cosine above this
     lift: float = 1.6  # the mean cosine, against that by chance, below which a match is vague
     tight: float = 0.45  # unless it is this part of the cosine to a nearest neighbour, as with few subjects
     trust: float = 1.0  # scales the most affinity that a text's plain cosines allow
     sure: float = 0.85  # above this, it needs no second look
     merge: float = 0.92  # between two topics
-    likeness: float = 0.66  # their cosine, against that of two samples of one story; a cluster needs it too
+    likeness: float = 0.64  # their cosine, against that of two samples of one story; a cluster needs it too
     hand_over: float = 0.73  # of a new cluster to a topic,
     close_hand_over: float = 0.3  # and of one that lies within T_Δ
-    split: float = 0.35  # below this, two parts of a topic are two stories
-    theme: float = 0.42  # of a topic to a theme, or to another topic
+    split: float = 0.4  # below this, two parts of a topic are two stories
+    theme: float = 0.37  # of a topic to a theme, or to another topic
     theme_merge: float = 0.35
     leave_theme: float = 0.22
     cohesion: float = 1.0  # 1 - T_E, against the cosine of a text's farthest neighbour
@@ -61,13 +61,13 @@ class Tuning(NamedTuple):
     least_surprise: float = 2.0  # but at least this
     starting_surprise: float = 1.0  # the starting set's topics are no news, so they need little
     starting_cosine: float = 0.9  # of a match in its rehearsal, against that to a text's nearest neighbour
-    known: float = 0.92  # 1 - T_Δ, against the cosine that a cluster's noise leaves it to its own story,
-    most_known: float = 0.83  # and at most
-    growth: float = 0.25  # of a topic, between two reviews
+    known: float = 0.97  # 1 - T_Δ, against the cosine that a cluster's noise leaves it to its own story,
+    most_known: float = 0.87  # and at most
+    growth: float = 0.2  # of a topic, between two reviews
     strain: float = 0.5  # that brings a review on early
     most_mass: float = 500.0  # texts in a profile
     memory: float = 8.0  # windows
-    wait: float = 32.0  # texts, for one that the quantile held back
+    wait: float = 16.0  # texts, for one that the quantile held back
     starting_sweeps: float = 5.0  # of NMF
 
 
