@@ -19,8 +19,8 @@ _BATCH_GAP = 90.0  # seconds
 _FULL_OF_BATCHES = 0.03  # the share of a feed's texts that end one, from which they are its habit
 # An ordinary burst's:
 _SIZE, _SURPRISE, _DENSITY, _WORD_SURPRISE, _NOVELTY = 1.35, 16.0, 0.06, 13.5, 12.0
-_COHESION, _LOG_LENGTH, _NAMES, _SAMENESS, _OWN_NAMES = 0.3, 1.8, 0.4, 0.2, 0.1
-_OLDEST, _SLOWEST, _FASTEST = 30.0, 0.5, 2.5  # beyond these, no more counts
+_COHESION, _NAMES, _SAMENESS, _OWN_NAMES = 0.3, 0.4, 0.2, 0.1
+_OLDEST, _FASTEST = 30.0, 2.5  # beyond these, no more counts
 
 
 class Arrival(NamedTuple):
@@ -51,6 +51,12 @@ def voice_of(model: Model, tuning: Record, members: Array, i: int) -> float:
 
 
 @step
+def habit_of_batches(norms: Record) -> float:
+    """From 0 to 1."""
+    return float(min(norms.alarms.batches / _FULL_OF_BATCHES, 1.0))
+
+
+@step
 def arrival_of(model: Model, tuning: Record, members: Array) -> Arrival:
     clock, voices, batched = model.clock[0], 0.0, 0
     for i in range(len(members)):
@@ -67,11 +73,11 @@ def strength_of_arrival(
 ) -> float:
     """For it: many texts and voices, far above their norm, in a feed that has sped up.
 
-    Against it: a word in place of a topic, a topic far older than the burst, and a batch where those are a habit.
+    Against it: a topic far older than the burst, and a batch where those are a habit.
     """
     norms, pace = model.norms[0], 1.0
     if norms.daily_texts and not math.isnan(arrival.seconds):
-        pace = min(max(burst.span * DAY / max(arrival.seconds, 60.0) / norms.daily_texts, _SLOWEST), _FASTEST)
+        pace = min(max(burst.span * DAY / max(arrival.seconds, 60.0) / norms.daily_texts, tuning.slowest), _FASTEST)
     age = 1.0 if spread.main == NONE else model.topics.profiles[spread.main].count / burst.count
     return float(
         tuning.texts * math.log(min(burst.count / outlook.size, tuning.most_texts) / _SIZE)
@@ -79,14 +85,13 @@ def strength_of_arrival(
         + tuning.surprise * math.log(burst.surprise / _SURPRISE)
         + tuning.density * math.log(burst.count / burst.span / _DENSITY)
         + tuning.pace * math.log(pace)
-        - tuning.spread * (burst.word != NONE)
         - tuning.age * math.log(min(max(age, 1.0), _OLDEST))
-        - tuning.batches * arrival.batched * min(norms.alarms.batches / _FULL_OF_BATCHES, 1.0)
+        - tuning.batches * max(arrival.batched - tuning.repeats, 0.0) * habit_of_batches(norms)
     )
 
 
 @step
-def strength_of_likeness(tuning: Record, norms: Record, likeness: Record) -> float:
+def strength_of_likeness(tuning: Record, likeness: Record) -> float:
     """For it: a word that has risen, and texts that are alike and share names.
 
     Against it: the marks of a template, which are the same words and the same opening around different names.
@@ -94,7 +99,6 @@ def strength_of_likeness(tuning: Record, norms: Record, likeness: Record) -> flo
     return float(
         tuning.risen_word * math.log((likeness.word_surprise + 1) / _WORD_SURPRISE)
         + tuning.cohesion * math.log((likeness.cohesion + 0.02) / _COHESION)
-        + tuning.length * (norms.log_length - _LOG_LENGTH)
         + tuning.names * (likeness.names - _NAMES)
         - tuning.sameness * (likeness.sameness - _SAMENESS)
         - tuning.own_names * (likeness.own_names - _OWN_NAMES)

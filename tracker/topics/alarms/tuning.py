@@ -21,12 +21,12 @@ class AlarmTuning(NamedTuple):
     surprise: float = 0.9
     density: float = 0.25
     pace: float = 1.0
-    spread: float = 0.3
+    slowest: float = 0.9  # a feed that is slower than this, as at night, counts no more against a burst
     age: float = 0.15
-    batches: float = 4.5
+    batches: float = 7.0
+    repeats: float = 0.3  # the share of a story's texts that follow another at once, as corrections do
     risen_word: float = 0.6
     cohesion: float = 1.3
-    length: float = 0.45
     names: float = 1.3
     sameness: float = 1.5
     own_names: float = 1.7
@@ -36,23 +36,23 @@ class AlarmTuning(NamedTuple):
 
     strength: float = 1.35  # that an alarm needs at 200 texts a day,
     quiet: float = 1.3  # and how that falls on a quieter feed,
-    busy: float = 0.3  # rises on a busier one,
-    busy_authors: float = 1.1  # and falls again where authors vouch for its texts
-    echo: float = 1.3  # the further strength needed just after an alarm in the same topic,
-    theme_echo: float = 0.5  # or in its theme,
+    busy: float = 0.4  # rises on a busier one,
+    busy_authors: float = 1.2  # and falls again where authors vouch for its texts
+    echo: float = 2.5  # the further strength needed just after an alarm in the same topic,
+    theme_echo: float = 0.6  # or in its theme,
     echo_days: float = 3.5  # over which that fades
-    flood: float = 80.0  # the same while such a topic or theme fills the feed,
-    storm: float = 5.0  # and while the whole feed races after an alarm,
-    calm: float = 2.5  # at more than so many times its usual pace
+    flood: float = 400.0  # the same while such a topic or theme fills the feed,
+    storm: float = 6.0  # and while the whole feed races after an alarm,
+    calm: float = 3.0  # at more than so many times its usual pace
 
-    overlap: float = 0.3  # a burst with this share of texts that raised an alarm is the same incident
+    overlap: float = 0.2  # a burst with this share of texts that raised an alarm is the same incident
     home: float = 0.35  # the share of a burst's texts that a topic needs to stand for it
     whole: float = 0.7  # how near it must be to that, against any texts of the topic
-    same: float = 0.7  # the cosine to a known topic at which a burst is that topic's
-    near: float = 0.8  # the cosine that a text needs to join a burst's topic, against that of nearest neighbours,
+    same: float = 0.5  # the cosine to a known topic at which a burst is that topic's
+    near: float = 0.6  # the cosine that a text needs to join a burst's topic, against that of nearest neighbours,
     loyalty: float = 1.1  # and against that to its own topic
-    high: float = 4.0  # times the least size, for high severity
-    high_share: float = 0.2  # of the alarms, at most about
+    high: float = 6.0  # times the least size, for high severity
+    high_share: float = 0.1  # of the alarms, at most about
     routine: float = 2.0  # returns at the same hour or in a batch, from which a burst is routine; both count twice
 
 

@@ -19,6 +19,7 @@ from tracker.topics.alarms.likeness import LIKENESS, compare_texts, novelty_of, 
 from tracker.topics.alarms.strength import (
     Arrival,
     arrival_of,
+    habit_of_batches,
     strength_of_arrival,
     strength_of_likeness,
     strength_of_novelty,
@@ -91,7 +92,9 @@ def _count_texts(model: Model, tuning: Record, burst: Record, slot: int) -> None
         if not text.alarmed and topic_at(model.window, members[i]) in (slot, NONE):
             text.alarmed = True
             if slot != NONE:
-                model.topics.details[slot].incident.texts += excess * voice_of(model, tuning, members, i)
+                voice = voice_of(model, tuning, members, i)
+                voice *= 1 - habit_of_batches(model.norms[0]) * (voice < 1)
+                model.topics.details[slot].incident.texts += excess * voice
     if slot != NONE:
         share_with_theme(model, slot)
 
@@ -105,7 +108,7 @@ def _is_strong(
         return False
     compare_texts(model, burst.positions[: burst.count], likeness)
     weigh_shared_words(model, outlook, burst, likeness)
-    margin += strength_of_likeness(tuning, model.norms[0], likeness)
+    margin += strength_of_likeness(tuning, likeness)
     if likeness.lead == NONE or margin + strength_of_novelty(tuning, _MOST_NOVELTY * burst.surprise) < 0:
         return False
     if likeness.risen < tuning.risen * outlook.surprise or is_tag(model, outlook, tuning, burst, likeness, spread):
