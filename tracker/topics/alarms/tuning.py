@@ -16,36 +16,36 @@ class AlarmTuning(NamedTuple):
 
     # The weights of a burst's strength; `strength.py` says of what.
     texts: float = 1.4
-    most_texts: float = 3.5  # times the least size, beyond which no more count
+    most_texts: float = 5.0  # times the least size, beyond which no more count
     voices: float = 1.3
     surprise: float = 0.9
     density: float = 0.25
     pace: float = 1.0
-    slowest: float = 0.9  # a feed that is slower than this, as at night, counts no more against a burst
+    slowest: float = 1.4  # a feed that is slower than this, as at night, counts no more against a burst
     age: float = 0.15
     batches: float = 7.0
     repeats: float = 0.3  # the share of a story's texts that follow another at once, as corrections do
     risen_word: float = 0.6
     cohesion: float = 1.3
     names: float = 1.3
-    sameness: float = 1.5
+    sameness: float = 2.2
     own_names: float = 1.7
-    template: float = 1.7
+    template: float = 3.0
     novelty: float = 0.9
     hope: float = 4.0  # the most that a look at its texts is taken to add
 
-    strength: float = 1.35  # that an alarm needs at 200 texts a day,
+    strength: float = 1.45  # that an alarm needs at 200 texts a day,
     quiet: float = 1.3  # and how that falls on a quieter feed,
-    busy: float = 0.4  # rises on a busier one,
-    busy_authors: float = 1.2  # and falls again where authors vouch for its texts
+    busy: float = 0.6  # rises on a busier one,
+    busy_authors: float = 1.4  # and falls again where authors vouch for its texts
     echo: float = 2.5  # the further strength needed just after an alarm in the same topic,
-    theme_echo: float = 0.6  # or in its theme,
+    theme_echo: float = 0.2  # or in its theme,
     echo_days: float = 3.5  # over which that fades
     flood: float = 400.0  # the same while such a topic or theme fills the feed,
     storm: float = 6.0  # and while the whole feed races after an alarm,
     calm: float = 3.0  # at more than so many times its usual pace
 
-    overlap: float = 0.2  # a burst with this share of texts that raised an alarm is the same incident
+    overlap: float = 0.35  # a burst with this share of texts that raised an alarm is the same incident
     home: float = 0.35  # the share of a burst's texts that a topic needs to stand for it
     whole: float = 0.7  # how near it must be to that, against any texts of the topic
     same: float = 0.5  # the cosine to a known topic at which a burst is that topic's
