@@ -49,6 +49,7 @@ class Tuning(NamedTuple):
     sure: float = 0.85  # above this, it needs no second look
     merge: float = 0.96  # between two topics
     likeness: float = 0.6  # their cosine, against that of two samples of one story; a cluster needs it too
+    picked: float = 2.0  # texts, by which a small group is held to less
     hand_over: float = 0.73  # of a new cluster to a topic,
     close_hand_over: float = 0.3  # and of one that lies within T_Δ
     split: float = 0.4  # below this, two parts of a topic are two stories

@@ -79,4 +79,6 @@ def is_one_story(model: Model, rules: Rules, own: Record, candidate: Record, lea
         return bool(1 - candidate.cosine <= rules.settings[0].separation_threshold)
     other = model.topics.profiles[candidate.slot]
     alike = own_cosine(own.mass, cohesion(own)) * own_cosine(other.mass, cohesion(other))
+    # A few texts that were picked for being near each other seem tighter than their story is.
+    alike *= max(1 - rules.tuning[0].picked / max(min(own.mass, other.mass), 1.0), 0.0)
     return bool(trusted(candidate) > least_affinity and candidate.cosine >= rules.tuning[0].likeness * alike)
