@@ -7,7 +7,7 @@ from tracker.compiled.stack import local_array
 from tracker.topics.model import Model
 from tracker.topics.model.profile import ARRIVALS, PROFILE, cohesion, pool, terms_of
 from tracker.topics.model.tables import NONE
-from tracker.topics.model.topics import FREE, WHOLE, refresh
+from tracker.topics.model.topics import FREE, LIVE, WHOLE, refresh
 from tracker.topics.reporting.keywords import keywords_have_moved
 from tracker.topics.reporting.output import CHANGED, Output, add_notice
 from tracker.topics.rules.emerging import CLUSTER_TEXTS, surprise_of
@@ -89,6 +89,7 @@ def review(model: Model, rules: Rules, output: Output, slot: int) -> int:
     has_grown = (
         profile.count - detail.count_when_told >= min(detail.count_when_told, rules.tuning[0].most_mass) / 2 + 10
     )
-    if has_grown and keywords_have_moved(model.vocabulary, terms_of(profile), detail.told):
+    is_live = topics.standings[slot].state == LIVE  # at the limit of topics, it may have made way for its own part
+    if is_live and has_grown and keywords_have_moved(model.vocabulary, terms_of(profile), detail.told):
         add_notice(model, output, CHANGED, slot)
     return slot
